@@ -1,0 +1,108 @@
+//! The primitives in the vector registers of x86-64 and aarch64.
+
+use super::Primitives;
+use crate::lanes::LANES;
+use fearless_simd::{i16x32, mask16x32, prelude::*, u8x32, u16x32};
+
+/// The vector registers of one `fearless_simd` level.
+#[derive(Clone, Copy, Debug)]
+pub struct Native<S>(pub(crate) S);
+
+impl<S: Simd + MulHigh> Primitives for Native<S> {
+    type Raw = i16x32<S>;
+    type RawMask = mask16x32<S>;
+
+    #[inline(always)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        self.0.vectorize(kernel)
+    }
+
+    inlined! {
+        fn raw_splat(self, value: i16) -> Self::Raw = i16x32::splat(self.0, value);
+        fn raw_load(self, values: &[i16; LANES]) -> Self::Raw = i16x32::from_slice(self.0, values);
+        fn raw_widen(self, bytes: &[u8; LANES]) -> Self::Raw = {
+            let (low, high) = self.0.widen_u8x32(u8x32::from_slice(self.0, bytes));
+            low.combine(high).bitcast()
+        };
+        fn raw_mask(self, bits: u32) -> Self::RawMask = mask16x32::from_bitmask(self.0, bits.into());
+        fn values(self, a: Self::Raw) -> [i16; LANES] = a.to_array();
+        fn bytes(self, a: Self::Raw) -> [u8; LANES] = {
+            let (low, high) = a.bitcast::<u16x32<S>>().split();
+            self.0.relaxed_narrow_u16x16(low, high).to_array()
+        };
+        fn add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a + b;
+        fn sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a - b;
+        fn mul(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a * b;
+        fn xor(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a ^ b;
+        fn min(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.min(b);
+        fn max(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.max(b);
+        fn saturating_add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.saturating_add(b);
+        fn saturating_sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.saturating_sub(b);
+        fn mul_high(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = self.0.mul_high(a, b);
+        fn abs(self, a: Self::Raw) -> Self::Raw = a.abs();
+        fn shl(self, a: Self::Raw, bits: u32) -> Self::Raw = a << bits;
+        fn shr(self, a: Self::Raw, bits: u32) -> Self::Raw = a >> bits;
+        fn gt(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask = a.simd_gt(b);
+        fn select(self, mask: Self::RawMask, a: Self::Raw, b: Self::Raw) -> Self::Raw = mask.select(a, b);
+        fn and(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a & b;
+        fn or(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a | b;
+        fn not(self, a: Self::RawMask) -> Self::RawMask = !a;
+        fn any(self, a: Self::RawMask) -> bool = a.any_true();
+        fn bits(self, a: Self::RawMask) -> u32 = a.to_bitmask() as u32;
+    }
+}
+
+/// The one operation that `fearless_simd` lacks: the high half of a 16-bit product.
+pub trait MulHigh: Simd {
+    fn mul_high(self, a: i16x32<Self>, b: i16x32<Self>) -> i16x32<Self>;
+}
+
+/// Applies `$register` to each register of two vectors that split in two once per `halves`.
+macro_rules! by_register {
+    ($register:ident, $token:expr, $a:expr, $b:expr;) => { $register($token, $a, $b) };
+    ($register:ident, $token:expr, $a:expr, $b:expr; halves $($rest:ident)*) => {{
+        let (a, b) = ($a.split(), $b.split());
+        by_register!($register, $token, a.0, b.0; $($rest)*)
+            .combine(by_register!($register, $token, a.1, b.1; $($rest)*))
+    }};
+}
+
+macro_rules! mul_high {
+    ($level:ident, $vector:ident, [$($halves:ident)*], |$a:ident, $b:ident| $product:expr) => {
+        impl MulHigh for fearless_simd::$level {
+            #[inline(always)]
+            fn mul_high(self, a: i16x32<Self>, b: i16x32<Self>) -> i16x32<Self> {
+                type Register = fearless_simd::$vector<fearless_simd::$level>;
+                fearless_simd::kernel!(
+                    #[inline(always)]
+                    fn register(token: $level, $a: Register, $b: Register) -> Register {
+                        let ($a, $b) = ($a.into(), $b.into());
+                        $product.simd_into(token)
+                    }
+                );
+                by_register!(register, self, a, b; $($halves)*)
+            }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use super::*;
+    use core::arch::x86_64::*;
+
+    mul_high!(Sse2, i16x8, [halves halves], |a, b| _mm_mulhi_epi16(a, b));
+    mul_high!(Avx2, i16x16, [halves], |a, b| _mm256_mulhi_epi16(a, b));
+    mul_high!(Avx512, i16x32, [], |a, b| _mm512_mulhi_epi16(a, b));
+}
+
+#[cfg(target_arch = "aarch64")]
+mod arm {
+    use super::*;
+    use core::arch::aarch64::*;
+
+    mul_high!(Neon, i16x8, [halves halves], |a, b| vuzp2q_s16(
+        vreinterpretq_s16_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b))),
+        vreinterpretq_s16_s32(vmull_high_s16(a, b)),
+    ));
+}

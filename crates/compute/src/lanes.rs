@@ -1,0 +1,219 @@
+//! Thirty-two 16-bit integers, and the arithmetic that kernels are written in.
+
+use crate::isa::{Isa, Primitives};
+use bytemuck::{Pod, Zeroable};
+use core::ops::{Add, BitAnd, BitOr, Mul, Not, Shl, Shr, Sub};
+
+/// Pixels that a kernel handles at once, at every vector level: one word of a bit mask.
+pub const LANES: usize = 32;
+
+/// One stored value for each of 32 pixels: a cache line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Block(pub [i16; LANES]);
+
+/// Thirty-two values in registers. `+`, `-` and `*` wrap; `>>` keeps the sign.
+#[derive(Clone, Copy)]
+pub struct Lanes<I: Primitives> {
+    isa: I,
+    raw: I::Raw,
+}
+
+/// One truth value for each lane.
+#[derive(Clone, Copy)]
+pub struct Mask<I: Primitives> {
+    isa: I,
+    raw: I::RawMask,
+}
+
+/// Lanes, or one number that stands for all of them.
+pub trait Operand<I: Primitives> {
+    fn raw(self, isa: I) -> I::Raw;
+}
+
+impl<I: Isa> Operand<I> for Lanes<I> {
+    #[inline(always)]
+    fn raw(self, _: I) -> I::Raw {
+        self.raw
+    }
+}
+
+impl<I: Isa> Operand<I> for i16 {
+    #[inline(always)]
+    fn raw(self, isa: I) -> I::Raw {
+        isa.raw_splat(self)
+    }
+}
+
+macro_rules! binary {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name(self, other: impl Operand<I>) -> Self {
+            Self::new(self.isa, self.isa.$name(self.raw, other.raw(self.isa)))
+        }
+    )*};
+}
+
+impl<I: Isa> Lanes<I> {
+    #[inline(always)]
+    pub(crate) fn new(isa: I, raw: I::Raw) -> Self {
+        Self { isa, raw }
+    }
+
+    binary! {
+        /// The lesser value in each lane.
+        min;
+        /// The greater value in each lane.
+        max;
+        /// The sum, held within 16 bits.
+        saturating_add;
+        /// The difference, held within 16 bits.
+        saturating_sub;
+        /// The product divided by 65,536, rounded down.
+        mul_high;
+        /// Bitwise exclusive or.
+        xor;
+    }
+
+    /// The magnitude.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self::new(self.isa, self.isa.abs(self.raw))
+    }
+
+    /// Each value, held between two bounds.
+    #[inline(always)]
+    pub fn clamp(self, low: impl Operand<I>, high: impl Operand<I>) -> Self {
+        self.max(low).min(high)
+    }
+
+    /// The product divided by 65,536, rounded up where its fraction exceeds a threshold.
+    ///
+    /// `dither` is that threshold, from `i16::MIN` for 0 to `i16::MAX` for 1. Varying it evenly
+    /// over time makes the rounding unbiased, so that tiny steps add up instead of vanishing.
+    #[inline(always)]
+    pub fn mul_dithered(self, other: Self, dither: i16) -> Self {
+        let floor = self.mul_high(other);
+        (self * other).xor(i16::MIN).gt(dither).select(floor + 1, floor)
+    }
+
+    /// `self / divisor` in 64ths, rounded down and held below 2. Both lie in `0..=255`.
+    #[inline(always)]
+    pub fn ratio(self, divisor: Self) -> Self {
+        let (mut remainder, mut quotient) = (self, self.isa.splat(0));
+        for bit in (0..7).rev() {
+            let short = divisor.gt(remainder);
+            quotient = short.select(quotient, quotient + (1 << bit));
+            remainder = short.select(remainder, remainder - divisor) << 1;
+        }
+        quotient
+    }
+
+    /// Where this is the greater.
+    #[inline(always)]
+    pub fn gt(self, other: impl Operand<I>) -> Mask<I> {
+        Mask::new(self.isa, self.isa.gt(self.raw, other.raw(self.isa)))
+    }
+
+    /// Where this is the lesser.
+    #[inline(always)]
+    pub fn lt(self, other: impl Operand<I>) -> Mask<I> {
+        Mask::new(self.isa, self.isa.gt(other.raw(self.isa), self.raw))
+    }
+
+    /// The values, for storing.
+    #[inline(always)]
+    pub fn block(self) -> Block {
+        Block(self.isa.values(self.raw))
+    }
+
+    /// The values as bytes. They must lie in `0..=255`.
+    #[inline(always)]
+    pub fn bytes(self) -> [u8; LANES] {
+        self.isa.bytes(self.raw)
+    }
+
+    /// The sum of all lanes.
+    #[inline(always)]
+    pub fn sum(self) -> i32 {
+        self.block().0.iter().fold(0, |sum, &value| sum.wrapping_add(value.into()))
+    }
+}
+
+macro_rules! arithmetic {
+    ($($trait:ident $name:ident),*) => {$(
+        impl<I: Isa, O: Operand<I>> $trait<O> for Lanes<I> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $name(self, other: O) -> Self {
+                Self::new(self.isa, self.isa.$name(self.raw, other.raw(self.isa)))
+            }
+        }
+    )*};
+}
+arithmetic!(Add add, Sub sub, Mul mul);
+
+macro_rules! shifts {
+    ($($trait:ident $name:ident),*) => {$(
+        impl<I: Isa> $trait<u32> for Lanes<I> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $name(self, bits: u32) -> Self {
+                Self::new(self.isa, self.isa.$name(self.raw, bits))
+            }
+        }
+    )*};
+}
+shifts!(Shl shl, Shr shr);
+
+impl<I: Isa> Mask<I> {
+    #[inline(always)]
+    pub(crate) fn new(isa: I, raw: I::RawMask) -> Self {
+        Self { isa, raw }
+    }
+
+    /// `chosen` where the mask is set, and `otherwise` elsewhere.
+    #[inline(always)]
+    pub fn select(self, chosen: impl Operand<I>, otherwise: impl Operand<I>) -> Lanes<I> {
+        let isa = self.isa;
+        Lanes::new(isa, isa.select(self.raw, chosen.raw(isa), otherwise.raw(isa)))
+    }
+
+    /// Whether any lane is set.
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.isa.any(self.raw)
+    }
+
+    /// The mask as a word, with lane `i` in bit `i`.
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        self.isa.bits(self.raw)
+    }
+}
+
+macro_rules! logic {
+    ($($trait:ident $name:ident $primitive:ident),*) => {$(
+        impl<I: Isa> $trait for Mask<I> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $name(self, other: Self) -> Self {
+                Self::new(self.isa, self.isa.$primitive(self.raw, other.raw))
+            }
+        }
+    )*};
+}
+logic!(BitAnd bitand and, BitOr bitor or);
+
+impl<I: Isa> Not for Mask<I> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self::new(self.isa, self.isa.not(self.raw))
+    }
+}

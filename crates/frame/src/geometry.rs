@@ -1,0 +1,178 @@
+//! Sizes, points and boxes, in pixels from the top left corner.
+
+use core::{fmt, ops};
+use stillwatch_compute::{LANES, persist};
+
+/// Rows in a band: the share of a frame that one thread takes at a time.
+pub const BAND_ROWS: usize = 8;
+
+/// The size of an image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    /// Pixels in a row.
+    pub width: usize,
+    /// Rows.
+    pub height: usize,
+}
+
+impl Size {
+    /// A size of `width` by `height`.
+    pub const fn new(width: usize, height: usize) -> Self {
+        Self { width, height }
+    }
+
+    /// The number of pixels.
+    pub const fn area(self) -> usize {
+        self.width * self.height
+    }
+
+    /// Blocks of 32 pixels that cover a row.
+    pub const fn row_blocks(self) -> usize {
+        self.width.div_ceil(LANES)
+    }
+
+    /// Blocks of 32 pixels that cover a whole band.
+    pub const fn band_blocks(self) -> usize {
+        self.row_blocks() * BAND_ROWS
+    }
+
+    /// Blocks of 32 pixels that cover the image.
+    pub const fn blocks(self) -> usize {
+        self.row_blocks() * self.height
+    }
+
+    /// The size at which each pixel stands for `scale` by `scale` of these.
+    pub const fn reduced(self, scale: usize) -> Self {
+        Self::new(self.width.div_ceil(scale), self.height.div_ceil(scale))
+    }
+
+    /// The box around the whole image.
+    pub const fn rect(self) -> Rect {
+        Rect::new(0, 0, self.width, self.height)
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}×{}", self.width, self.height)
+    }
+}
+
+/// A position, which may lie between pixels. Pixel `(0, 0)` spans 0 to 1 on both axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Point {
+    /// Distance from the left edge.
+    pub x: f32,
+    /// Distance from the top edge.
+    pub y: f32,
+}
+
+persist!(Point { x, y });
+
+/// An upright box of whole pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The first column.
+    pub x: usize,
+    /// The first row.
+    pub y: usize,
+    /// Columns.
+    pub width: usize,
+    /// Rows.
+    pub height: usize,
+}
+
+persist!(Rect { x, y, width, height } valid |rect| {
+    [rect.x, rect.y, rect.width, rect.height].iter().all(|&side| side <= crate::MAX_SIDE)
+});
+
+impl Rect {
+    /// The box with its top left corner at `(x, y)`.
+    pub const fn new(x: usize, y: usize, width: usize, height: usize) -> Self {
+        Self { x, y, width, height }
+    }
+
+    /// The box that covers these columns and rows. It is empty if either range is.
+    pub fn spanning(columns: ops::Range<usize>, rows: ops::Range<usize>) -> Self {
+        Self::new(columns.start, rows.start, columns.len(), rows.len())
+    }
+
+    /// One past the last column.
+    pub const fn right(self) -> usize {
+        self.x + self.width
+    }
+
+    /// One past the last row.
+    pub const fn bottom(self) -> usize {
+        self.y + self.height
+    }
+
+    /// The columns inside.
+    pub const fn columns(self) -> ops::Range<usize> {
+        self.x..self.right()
+    }
+
+    /// The rows inside.
+    pub const fn rows(self) -> ops::Range<usize> {
+        self.y..self.bottom()
+    }
+
+    /// The number of pixels inside.
+    pub const fn area(self) -> usize {
+        self.width * self.height
+    }
+
+    /// The middle.
+    pub fn centre(self) -> Point {
+        Point {
+            x: self.x as f32 + self.width as f32 / 2.0,
+            y: self.y as f32 + self.height as f32 / 2.0,
+        }
+    }
+
+    /// Whether pixel `(x, y)` is inside.
+    pub fn contains(self, x: usize, y: usize) -> bool {
+        self.columns().contains(&x) && self.rows().contains(&y)
+    }
+
+    /// The part that lies in both boxes.
+    pub fn intersection(self, other: Self) -> Self {
+        Self::spanning(
+            self.x.max(other.x)..self.right().min(other.right()),
+            self.y.max(other.y)..self.bottom().min(other.bottom()),
+        )
+    }
+
+    /// Whether the boxes share a pixel.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.intersection(other).area() > 0
+    }
+
+    /// The smallest box around both.
+    pub fn union(self, other: Self) -> Self {
+        Self::spanning(
+            self.x.min(other.x)..self.right().max(other.right()),
+            self.y.min(other.y)..self.bottom().max(other.bottom()),
+        )
+    }
+
+    /// The shared area over the area that either covers: 1 for equal boxes, 0 for separate ones.
+    pub fn iou(self, other: Self) -> f32 {
+        let shared = self.intersection(other).area();
+        shared as f32 / (self.area() + other.area() - shared).max(1) as f32
+    }
+
+    /// The box with `margin` more on every side, cut to an image of `size`.
+    pub fn grown(self, margin: usize, size: Size) -> Self {
+        Self::spanning(
+            self.x.saturating_sub(margin)..(self.right() + margin).min(size.width),
+            self.y.saturating_sub(margin)..(self.bottom() + margin).min(size.height),
+        )
+    }
+
+    /// The same box in an image `scale` times as large, cut to that image's `size`.
+    pub fn enlarged(self, scale: usize, size: Size) -> Self {
+        Self::new(self.x * scale, self.y * scale, self.width * scale, self.height * scale)
+            .intersection(size.rect())
+    }
+}
