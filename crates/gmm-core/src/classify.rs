@@ -1,0 +1,118 @@
+//! Telling foreground from background, without changing the model.
+
+use crate::Band;
+use crate::band::specialise;
+use crate::gaussian::Sample;
+use stillwatch_compute::{Block, Isa, Memory, OutOfMemory};
+use stillwatch_frame::{Bitmap, Picture, Size};
+
+/// A picture, and how to look at it. All parts have the mixture's size.
+#[derive(Clone, Copy, Debug)]
+pub struct Observation<'a> {
+    /// The pixels.
+    pub picture: &'a Picture,
+    /// Pixels that are neither classified nor learnt.
+    pub ignored: Option<&'a Bitmap>,
+    /// For each pixel, 16ths of a squared grey level that widen every mode when matching.
+    pub slack: Option<&'a [Block]>,
+}
+
+impl<'a> Observation<'a> {
+    /// The whole picture, with no slack.
+    pub fn of(picture: &'a Picture) -> Self {
+        Self { picture, ignored: None, slack: None }
+    }
+
+    /// For each block from `first` on, which starts a row, the pixels to look at.
+    #[inline(always)]
+    pub(crate) fn watched(&self, first: usize) -> impl Iterator<Item = u32> + use<'a> {
+        let size = self.picture.size();
+        let (row_blocks, ignored) =
+            (size.row_blocks(), self.ignored.map_or(&[][..], Bitmap::words));
+        let last = u32::MAX >> (row_blocks * 32 - size.width);
+        let mut column = 0;
+        (first..).map(move |block| {
+            column = if column == row_blocks { 1 } else { column + 1 };
+            (if column == row_blocks { last } else { u32::MAX }) & !ignored.get(block).unwrap_or(&0)
+        })
+    }
+}
+
+/// The pixels that match no background mode, in three classes that never overlap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Segmentation {
+    /// Something else than the background.
+    pub foreground: Bitmap,
+    /// The background in less light.
+    pub shadow: Bitmap,
+    /// The background in more light.
+    pub highlight: Bitmap,
+}
+
+impl Segmentation {
+    /// All background.
+    pub fn new(memory: &mut Memory, size: Size) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            foreground: Bitmap::new(memory, size)?,
+            shadow: Bitmap::new(memory, size)?,
+            highlight: Bitmap::new(memory, size)?,
+        })
+    }
+
+    /// The foreground, shadow and highlight words of each band.
+    pub fn bands_mut(&mut self) -> impl Iterator<Item = [&mut [u32]; 3]> + Send {
+        let bands = self
+            .foreground
+            .bands_mut()
+            .zip(self.shadow.bands_mut())
+            .zip(self.highlight.bands_mut());
+        bands.map(|((foreground, shadow), highlight)| [foreground, shadow, highlight])
+    }
+}
+
+impl Band<'_> {
+    /// Fills the band's foreground, shadow and highlight words.
+    pub fn classify(
+        &self,
+        seen: Observation<'_>,
+        [foreground, shadow, highlight]: [&mut [u32]; 3],
+    ) {
+        specialise!(self.find_unmatched(seen, foreground));
+        shadow.fill(0);
+        highlight.fill(0);
+        self.find_lighting(seen, [foreground, shadow, highlight]);
+    }
+
+    #[inline(always)]
+    fn find_unmatched<I: Isa, const C: usize, const V: usize>(
+        &self,
+        isa: I,
+        seen: Observation<'_>,
+        out: &mut [u32],
+    ) {
+        let rules = *self.rules;
+        // Every pixel has a first mode, so this loop has no branch that noise could make erratic.
+        for (block, (out, watched)) in
+            out.iter_mut().zip(seen.watched(self.first_block)).enumerate()
+        {
+            *out = watched;
+            if watched != 0 {
+                let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
+                *out &= self.gaussian::<I, C, V>(isa, block).misses(&sample, &rules).bits();
+            }
+        }
+        for (block, (unmatched, header)) in out.iter_mut().zip(self.headers.iter()).enumerate() {
+            for (mode, &background) in
+                header.background.iter().enumerate().take(self.shape.modes).skip(1)
+            {
+                if *unmatched & background == 0 {
+                    break;
+                }
+                let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
+                let misses =
+                    self.gaussian::<I, C, V>(isa, self.slot(block, mode)).misses(&sample, &rules);
+                *unmatched &= misses.bits() | !background;
+            }
+        }
+    }
+}

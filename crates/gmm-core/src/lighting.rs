@@ -1,0 +1,78 @@
+//! The cone test for shadow and highlight.
+//!
+//! Light scales a colour along the ray from black, in YCbCr as in RGB. The luma gives the scale,
+//! and the chroma must then agree with it.
+
+use crate::gaussian::{Gaussian, Sample, squared};
+use crate::rules::{ConeRules, MEAN_BITS};
+use crate::{Band, Observation};
+use stillwatch_compute::{Isa, dispatch};
+
+const NEUTRAL_CHROMA: i16 = 128 << MEAN_BITS;
+
+impl Band<'_> {
+    /// Moves the foreground pixels that lie in a background mode's cone to shadow or highlight.
+    pub(crate) fn find_lighting(&self, seen: Observation<'_>, masks: [&mut [u32]; 3]) {
+        let Some(cone) = self.rules.cone.filter(|_| self.shape.colour) else { return };
+        match self.shape.variances() {
+            1 => dispatch!(self.level, isa => self.test_cones::<_, 1>(isa, cone, seen, masks)),
+            _ => dispatch!(self.level, isa => self.test_cones::<_, 3>(isa, cone, seen, masks)),
+        }
+    }
+
+    #[inline(always)]
+    fn test_cones<I: Isa, const V: usize>(
+        &self,
+        isa: I,
+        cone: ConeRules,
+        seen: Observation<'_>,
+        [foreground, shadow, highlight]: [&mut [u32]; 3],
+    ) {
+        for (block, foreground) in foreground.iter_mut().enumerate() {
+            for mode in 0..self.shape.modes {
+                let candidates = *foreground & self.headers[block].background[mode];
+                if candidates == 0 {
+                    break;
+                }
+                let sample = Sample::load(isa, &seen, self.first_block + block);
+                let gaussian = self.gaussian::<I, 3, V>(isa, self.slot(block, mode));
+                let lit = within_cone(isa, cone, &gaussian, &sample, candidates);
+                let darker = sample.colour[0].lt(gaussian.mean[0]).bits();
+                *foreground &= !lit;
+                shadow[block] |= lit & darker;
+                highlight[block] |= lit & !darker;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn within_cone<I: Isa, const V: usize>(
+    isa: I,
+    cone: ConeRules,
+    gaussian: &Gaussian<I, 3, V>,
+    sample: &Sample<I, 3>,
+    candidates: u32,
+) -> u32 {
+    let (luma, mean_luma) = (sample.colour[0] >> MEAN_BITS, gaussian.mean[0] >> MEAN_BITS);
+    let outside =
+        (luma << 6).lt(mean_luma * cone.darkest) | (luma << 6).gt(mean_luma * cone.brightest);
+    let candidates = candidates & !outside.bits();
+    if candidates == 0 {
+        return 0;
+    }
+    // One is 16,384 here, and the half step undoes the rounding down.
+    let scale = (luma.ratio(mean_luma) << 8) + 128;
+    let mut residual = isa.splat(0);
+    for channel in 1..3 {
+        let expected = (gaussian.mean[channel] - NEUTRAL_CHROMA).mul_high(scale) << 2;
+        let error = (sample.colour[channel] - NEUTRAL_CHROMA).saturating_sub(expected);
+        residual = residual.saturating_add(squared(error));
+    }
+    let radius = gaussian.variance[V - 1]
+        .mul_high(cone.reach)
+        .mul_high(scale.mul_high(scale).min(8191) << 2)
+        << 2;
+    let slope = sample.colour[0].mul_high(sample.colour[0]).mul_high(cone.slope);
+    candidates & !residual.gt(radius.saturating_add(slope)).bits()
+}

@@ -1,0 +1,123 @@
+//! [`Params`] in the kernels' fixed point.
+//!
+//! | Quantity | One is |
+//! |---|---|
+//! | mean | 128 |
+//! | squared distance | 1 |
+//! | variance | 16 |
+//! | weight | 16,384 |
+//! | rate | 65,536, so that rates end at a half |
+
+use crate::{Cone, Params};
+use core::time::Duration;
+
+pub const MEAN_BITS: u32 = 7;
+pub const VARIANCE_BITS: u32 = 4;
+pub const WEIGHT_ONE: i16 = 1 << 14;
+pub const RATE_ONE: f32 = 65_536.0;
+/// A split mode keeps this share of its variance (s² for s = 0.7), as a rate.
+pub const SPLIT_SHRINK: i16 = 32_113;
+
+/// Rounds, and saturates as `as` does.
+fn fixed(value: f32, one: f32) -> i16 {
+    libm::roundf(value * one) as i16
+}
+
+pub fn variance(sigma: f32) -> i16 {
+    fixed(sigma * sigma, (1 << VARIANCE_BITS) as f32)
+}
+
+pub fn sigma(variance: i16) -> f32 {
+    libm::sqrtf(f32::from(variance) / (1 << VARIANCE_BITS) as f32)
+}
+
+/// The factor whose high product with a variance is a quarter of the squared distance at `sigmas`.
+fn reach(sigmas: f32) -> i16 {
+    fixed(sigmas * sigmas, 1024.0)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ConeRules {
+    /// Luma ratios in 64ths.
+    pub darkest: i16,
+    pub brightest: i16,
+    pub reach: i16,
+    pub slope: i16,
+}
+
+impl From<Cone> for ConeRules {
+    fn from(cone: Cone) -> Self {
+        Self {
+            darkest: fixed(cone.darkest, 64.0),
+            brightest: fixed(cone.brightest, 64.0).min(127),
+            reach: fixed(cone.radius * cone.radius, 4096.0),
+            slope: fixed(cone.slope * cone.slope, 4.0 * RATE_ONE),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    pub background_share: i16,
+    pub prior: i16,
+    /// By variance: the summed one or luma's, then chroma's.
+    pub reach: [i16; 3],
+    pub min_variance: [i16; 3],
+    pub max_variance: i16,
+    pub initial_variance: i16,
+    pub split_variance: i16,
+    pub chroma_weight: i16,
+    /// The greatest squared chroma distance that can be weighted without overflow.
+    pub chroma_limit: i16,
+    pub brightness_noise: i16,
+    pub cone: Option<ConeRules>,
+}
+
+impl Rules {
+    pub fn new(params: &Params, initial_sigma: f32) -> Self {
+        let max_variance = variance(params.max_sigma);
+        let spanned = params.sigma_span.map_or(0.0, |span| initial_sigma / span);
+        let floor = |sigma: f32| variance(sigma.max(spanned)).min(max_variance);
+        let chroma_weight = i16::from(params.chroma_weight.max(1));
+        Self {
+            background_share: fixed(params.background_share, WEIGHT_ONE.into()),
+            prior: fixed(params.prior, WEIGHT_ONE.into()).clamp(0, WEIGHT_ONE / 5),
+            reach: [params.threshold, params.chroma_threshold, params.chroma_threshold].map(reach),
+            min_variance: [params.min_sigma, params.min_chroma_sigma, params.min_chroma_sigma]
+                .map(floor),
+            max_variance,
+            initial_variance: variance(initial_sigma).min(max_variance),
+            split_variance: params
+                .sigma_span
+                .map_or(i16::MAX, |span| variance(initial_sigma * span)),
+            chroma_weight,
+            chroma_limit: i16::MAX / chroma_weight,
+            brightness_noise: fixed(
+                params.brightness_noise * params.brightness_noise,
+                64.0 * RATE_ONE,
+            ),
+            cone: params.cone.map(ConeRules::from),
+        }
+    }
+}
+
+/// The learning rates of one visit to a band.
+#[derive(Clone, Copy, Debug)]
+pub struct Rates {
+    pub usual: i16,
+    pub slowed: i16,
+}
+
+impl Rates {
+    /// For a visit that stands for `elapsed`, when the mixture has learnt for `age` including it.
+    pub fn new(params: &Params, elapsed: Duration, age: Duration) -> Self {
+        let (elapsed, age) = (elapsed.as_secs_f32(), age.as_secs_f32());
+        let forgetting = |time: f32| -libm::expm1f(-elapsed / time);
+        // The first frame counts as one more visit.
+        let training = if age <= params.training_time { elapsed / (age + elapsed) } else { 0.0 };
+        Self {
+            usual: fixed(forgetting(params.learning_time).max(training), RATE_ONE).max(1),
+            slowed: fixed(forgetting(params.slowed_learning_time), RATE_ONE).max(1),
+        }
+    }
+}
