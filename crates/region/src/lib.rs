@@ -9,16 +9,23 @@ extern crate alloc;
 
 pub mod assignment;
 mod chamfer;
+mod cleanup;
 mod components;
 mod distance;
 mod edges;
 mod evidence;
+mod outline;
 mod runs;
+pub mod statics;
+mod vote;
 mod window;
 
 pub use chamfer::Chamfer;
+pub use cleanup::{Cleaner, Recipe};
 pub use components::{Component, Components};
 pub use distance::Distances;
 pub use edges::Edges;
 pub use evidence::{Evidence, Fit, Verdict};
+pub use outline::{Outline, Views};
+pub use vote::{MAX_RADIUS, Quorum, Vote};
 pub use window::Window;

@@ -1,0 +1,124 @@
+//! The contrast across a region's outline, in the frame and in the background.
+//!
+//! An object's outline shows in the frame. A ghost's shows in the background, which still holds
+//! what has gone. This costs a hundred or so probes, whatever the region's size.
+
+use core::ops::Range;
+use stillwatch_frame::{Bitmap, Picture, Rect};
+
+/// Probes along each of a region's four sides.
+const PROBES_A_SIDE: usize = 32;
+/// No one probe counts for more than this, so that a single strong edge cannot decide.
+const STRONGEST: u32 = 80;
+
+/// The pictures that an outline is looked for in.
+#[derive(Clone, Copy, Debug)]
+pub struct Views<'a> {
+    /// The frame.
+    pub picture: &'a Picture,
+    /// The long-term background.
+    pub background: &'a Picture,
+    /// The cleaned foreground mask.
+    pub mask: &'a Bitmap,
+}
+
+/// Sums over probes that straddle an outline.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outline {
+    /// Probes that end on background. Only these are measured.
+    pub free: u32,
+    /// Probes that end on other foreground.
+    pub blocked: u32,
+    /// The contrast in the frame.
+    pub frame: u32,
+    /// The contrast in the background.
+    pub background: u32,
+    /// How much the difference between the two pictures changes across the outline.
+    pub jump: u32,
+}
+
+impl Outline {
+    /// Probes `reach` pixels to either side of the outline of the `region` made of `runs`.
+    pub fn probe(
+        views: Views<'_>,
+        region: &Bitmap,
+        bounds: Rect,
+        runs: impl Iterator<Item = (usize, Range<usize>)>,
+        reach: usize,
+    ) -> Self {
+        let mut outline = Self::default();
+        // One spacing for all sides weighs each by its length.
+        let spacing = (bounds.width + bounds.height).div_ceil(2 * PROBES_A_SIDE);
+        let mut probe = |at, outwards| outline.add(views, region, at, outwards, reach as isize);
+        for (y, columns) in runs {
+            if (y - bounds.y).is_multiple_of(spacing) {
+                probe((columns.start, y), (-1, 0));
+                probe((columns.end - 1, y), (1, 0));
+            }
+            for (neighbours, outwards) in [(y.wrapping_sub(1), -1), (y + 1, 1)] {
+                if neighbours < region.size().height
+                    && region.count_run(neighbours, columns.clone()) < columns.len()
+                {
+                    let along =
+                        (columns.start.next_multiple_of(spacing)..columns.end).step_by(spacing);
+                    along
+                        .filter(|&x| !region.get(x, neighbours))
+                        .for_each(|x| probe((x, y), (0, outwards)));
+                }
+            }
+        }
+        outline
+    }
+
+    fn add(
+        &mut self,
+        views: Views<'_>,
+        region: &Bitmap,
+        (x, y): (usize, usize),
+        (dx, dy): (isize, isize),
+        reach: isize,
+    ) {
+        let at =
+            |steps: isize| (x.wrapping_add_signed(dx * steps), y.wrapping_add_signed(dy * steps));
+        let on = |bitmap: &Bitmap, (x, y)| bitmap.get(x, y);
+        // A flickering rim belongs to the mask but not to the region, so step over a thin one.
+        let rim = (1..=reach + 1).find(|&steps| !on(views.mask, at(steps)));
+        let outside = at(rim.unwrap_or(reach) + reach - 1);
+        if !region.size().rect().contains(outside.0, outside.1) {
+            return;
+        }
+        if rim.is_none() || on(views.mask, outside) {
+            self.blocked += 1;
+            return;
+        }
+        let inside = (1 - reach..0).map(at).find(|&point| on(region, point)).unwrap_or((x, y));
+        let across = |picture: &Picture| {
+            let (inside, outside) =
+                (picture.pixel(inside.0, inside.1), picture.pixel(outside.0, outside.1));
+            [0, 1, 2].map(|channel| i32::from(inside[channel]) - i32::from(outside[channel]))
+        };
+        let size = |step: [i32; 3]| {
+            step.iter().map(|channel| channel.unsigned_abs()).sum::<u32>().min(STRONGEST)
+        };
+        let (frame, background) = (across(views.picture), across(views.background));
+        self.free += 1;
+        self.frame += size(frame);
+        self.background += size(background);
+        self.jump += size([0, 1, 2].map(|channel| frame[channel] - background[channel]));
+    }
+
+    /// The share of the outline that borders on background.
+    pub fn freedom(&self) -> f32 {
+        self.free as f32 / (self.free + self.blocked).max(1) as f32
+    }
+
+    /// From 1, where the outline is all in the frame, to −1, where it is all in the background.
+    pub fn presence(&self) -> f32 {
+        (self.frame as f32 - self.background as f32) / self.jump.max(1) as f32
+    }
+
+    /// The mean jump across the outline, which is small for the soft edge of a patch of light.
+    pub fn sharpness(&self) -> f32 {
+        self.jump as f32 / self.free.max(1) as f32
+    }
+}

@@ -1,0 +1,157 @@
+//! Regions that have rested: when they are well formed, whose they are, and what they are.
+
+use super::Review;
+use super::objects::Objects;
+use super::watchlist::{Entry, Watchlist};
+use crate::{Chamfer, Verdict};
+use core::time::Duration;
+use stillwatch_compute::{Memory, OutOfMemory, persist};
+use stillwatch_frame::Bitmap;
+
+/// Cells along each side of the chamfer window. A larger region is reduced to fit.
+const WINDOW: usize = 48;
+/// How long a region must keep its box, unless classifying has less time than four times this.
+const STILLNESS: Duration = Duration::from_millis(1000);
+/// Nothing is passing through a region when this share of it shows its colour.
+const CLEAR_VIEW: f32 = 0.8;
+/// The soft score that settles a region for which no one trial was decisive.
+const DECISIVE_SCORE: f32 = 2.0;
+/// The outline's contrast can overrule the edges when it leans this far the other way.
+const VETO: f32 = 0.15;
+/// Contrast that makes a region an object when its edges have settled nothing in time.
+const PLAIN_PRESENCE: f32 = 0.3;
+/// A region with this share of its pixels on an object is that object, looking different.
+const SAME_OBJECT_SHARE: f32 = 0.7;
+/// Neighbouring pixels of one object differ by less than this on average.
+const SAME_COLOUR: u32 = 20;
+
+#[derive(Debug)]
+pub struct Arrivals {
+    regions: Watchlist,
+    chamfer: Chamfer,
+}
+
+persist!(Arrivals { regions });
+
+impl Arrivals {
+    pub fn new(memory: &mut Memory) -> Result<Self, OutOfMemory> {
+        Ok(Self { regions: Watchlist::new(memory)?, chamfer: Chamfer::new(memory, WINDOW)? })
+    }
+
+    pub fn clear(&mut self) {
+        self.regions.clear();
+    }
+
+    pub fn review(&mut self, review: &mut Review<'_>, novel: &Bitmap, objects: &mut Objects) {
+        let (input, now) = (review.input, review.input.now.watched);
+        let rest_time = input.settings.rest_time;
+        review.bench.pixels.copy_from(novel);
+        if let Some(eligible) = input.eligible {
+            review.bench.pixels.combine(eligible, |pixels, eligible| pixels & eligible);
+        }
+        review.rest.retain_older(review.engine, rest_time, &mut review.bench.pixels);
+        review.bench.label(input.settings.min_area);
+
+        // One trial a review bounds the work. The region that has waited longest gets it.
+        let entries = self.regions.update(review.bench.components.list(), now, rest_time);
+        let ready = entries
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, entry)| is_well_formed(review, *index, entry));
+        let Some((index, entry)) = ready.min_by_key(|(_, entry)| entry.last_tried) else { return };
+        entry.trying =
+            entry.trying.saturating_add(now.saturating_sub(entry.last_tried).min(rest_time / 4));
+        entry.last_tried = now;
+
+        let outline = review.bench.outline(index, &input);
+        let looks_like_a_ghost = outline.presence() < -VETO && outline.freedom() > 0.5;
+        if !looks_like_a_ghost && let Some(owner) = known_owner(review, index, objects) {
+            return objects.extend(review, index, owner);
+        }
+        self.chamfer.set_level(review.engine.level());
+        let bounds = review.bench.region(index).bounds;
+        let evidence = self.chamfer.measure(
+            input.views.picture,
+            input.views.background,
+            &review.bench.pixels,
+            bounds,
+        );
+        entry.score += evidence.score();
+        let soft = if entry.score > 0.0 { Verdict::NewObject } else { Verdict::RemovedObject };
+        let verdict = evidence
+            .verdict(input.settings.chamfer_ratio)
+            .or((entry.score.abs() >= DECISIVE_SCORE).then_some(soft));
+        let out_of_time = entry.trying >= rest_time / 2;
+        match verdict {
+            Some(Verdict::NewObject) if outline.presence() > VETO => objects.confirm(review, index),
+            Some(Verdict::RemovedObject) if looks_like_a_ghost => {
+                review.heal_ghost(index, &outline, objects)
+            }
+            _ if !out_of_time => return,
+            _ if outline.presence() > PLAIN_PRESENCE => objects.confirm(review, index),
+            _ if input.settings.absorb_unclassified && outline.freedom() > 0.5 => {
+                review.bench.heal_region(index)
+            }
+            _ => return,
+        }
+        *entry = Entry::default();
+    }
+}
+
+/// Still and isolated, or still for half of the time that classifying has; and in clear view.
+fn is_well_formed(review: &Review<'_>, index: usize, entry: &Entry) -> bool {
+    let (settings, mask) = (review.input.settings, review.input.views.mask);
+    let unmoved = review.input.now.watched.saturating_sub(entry.unmoved_since);
+    if unmoved < STILLNESS.min(settings.rest_time / 4) {
+        return false;
+    }
+    let isolated = || {
+        let inner = review.bench.region(index).bounds.grown(settings.reach, mask.size());
+        mask.count_in(inner.grown(1, mask.size())) == mask.count_in(inner)
+    };
+    (unmoved >= settings.rest_time / 2 || isolated())
+        && review.bench.share(index, &review.rest.still) >= CLEAR_VIEW
+}
+
+/// The place in the list of the object that region `index` is part of, if any.
+fn known_owner(review: &Review<'_>, index: usize, objects: &Objects) -> Option<usize> {
+    let (region, layer) = (review.bench.region(index), &objects.layer);
+    let (picture, reach) = (review.input.views.picture, review.input.settings.reach);
+    let covering = review.bench.share(index, layer.owned()) >= SAME_OBJECT_SHARE;
+    let near =
+        objects.list.iter().enumerate().filter(|(_, object)| {
+            object.bounds.grown(reach, picture.size()).overlaps(region.bounds)
+        });
+    let (at, object) = near.max_by(|(_, a), (_, b)| {
+        a.bounds.iou(region.bounds).total_cmp(&b.bounds.iou(region.bounds))
+    })?;
+
+    let inside = object.bounds.grown(reach, picture.size()).intersection(region.bounds).area();
+    if covering || inside as f32 >= SAME_OBJECT_SHARE * region.bounds.area() as f32 {
+        return Some(at);
+    }
+    // A part that was hidden when the object was confirmed joins it with no edge between them.
+    let (mut joins, mut contrast) = (0, 0);
+    for (y, columns) in review.bench.components.runs(index) {
+        let (first, last, middle) =
+            (columns.start, columns.end - 1, columns.start.midpoint(columns.end));
+        let sides = [
+            (first, first.wrapping_sub(reach), y),
+            (last, last + reach, y),
+            (middle, middle, y.wrapping_sub(reach)),
+            (middle, middle, y + reach),
+        ];
+        for (x, beyond_x, beyond_y) in sides {
+            if layer.owner(beyond_x, beyond_y) == Some(object.label)
+                && !review.bench.pixels.get(beyond_x, beyond_y)
+            {
+                let pairs = picture.pixel(x, y).into_iter().zip(layer.colour(beyond_x, beyond_y));
+                (joins, contrast) = (
+                    joins + 1,
+                    contrast + pairs.map(|(a, b)| u32::from(a.abs_diff(b))).sum::<u32>(),
+                );
+            }
+        }
+    }
+    (joins > 0 && contrast < SAME_COLOUR * joins && region.area < object.area).then_some(at)
+}

@@ -1,0 +1,191 @@
+//! The pixels of confirmed objects: which object owns each, and what it looks like.
+
+use super::colour::{Colours, distance};
+use crate::Views;
+use alloc::boxed::Box;
+use core::ops::Range;
+use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch, persist};
+use stillwatch_frame::{Bitmap, Picture, Rect, Size};
+
+/// How much of an object a frame shows.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Census {
+    /// Owned pixels in the mask, whether they show the object or something in front of it.
+    pub solid: usize,
+    /// Owned pixels that have the object's colour.
+    pub alike: usize,
+    /// Owned pixels that are both.
+    pub visible: usize,
+    /// The box around the visible pixels.
+    pub bounds: Rect,
+}
+
+#[derive(Debug)]
+pub struct Layer {
+    owned: Bitmap,
+    /// The owner of each owned pixel.
+    labels: Box<[u8]>,
+    appearance: Picture,
+    /// Owned pixels that showed background at the last review.
+    missing: Bitmap,
+    /// Owned pixels that have their object's colour in this frame.
+    alike: Bitmap,
+}
+
+persist!(Layer { owned, labels, appearance, missing });
+
+impl Layer {
+    pub fn new(memory: &mut Memory, size: Size, colour: bool) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            owned: Bitmap::new(memory, size)?,
+            labels: memory.filled(size.blocks() * LANES, 0)?,
+            appearance: Picture::new(memory, size, colour)?,
+            missing: Bitmap::new(memory, size)?,
+            alike: Bitmap::new(memory, size)?,
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.owned.fill(false);
+    }
+
+    pub fn owned(&self) -> &Bitmap {
+        &self.owned
+    }
+
+    pub fn alike(&self) -> &Bitmap {
+        &self.alike
+    }
+
+    pub fn appearance_mut(&mut self) -> &mut Picture {
+        &mut self.appearance
+    }
+
+    /// The owner of pixel `(x, y)`.
+    pub fn owner(&self, x: usize, y: usize) -> Option<u8> {
+        self.owned.get(x, y).then(|| self.labels[y * self.appearance.stride() + x])
+    }
+
+    /// The colour that an owned pixel should have.
+    pub fn colour(&self, x: usize, y: usize) -> [u8; 3] {
+        self.appearance.pixel(x, y)
+    }
+
+    /// Finds the foreground that no object explains.
+    pub fn explain(
+        &mut self,
+        engine: &Engine,
+        views: Views<'_>,
+        tolerance: i16,
+        novel: &mut Bitmap,
+    ) {
+        novel.copy_from(views.mask);
+        self.alike.fill(false);
+        let (appearance, seen) = (self.appearance.planes(), views.picture.planes());
+        let blocks = self.owned.words().iter().enumerate().filter(|&(_, &owned)| owned != 0);
+        let (alike, novel) = (self.alike.words_mut(), novel.words_mut());
+        dispatch!(engine.level(), isa => for (block, owned) in blocks {
+            let (held, seen) = (Colours::load(isa, appearance, block), Colours::load(isa, seen, block));
+            alike[block] = owned & !distance(&held, &seen).gt(tolerance).bits();
+            novel[block] &= !alike[block];
+        });
+    }
+
+    /// Lets appearances drift with the light, and gives up pixels that show background twice running.
+    pub fn refresh(&mut self, engine: &Engine, views: Views<'_>) {
+        let mut appearance = self.appearance.planes_mut();
+        let blocks =
+            self.owned.words_mut().iter_mut().enumerate().filter(|(_, owned)| **owned != 0);
+        let (missing, alike, mask) =
+            (self.missing.words_mut(), self.alike.words(), views.mask.words());
+        dispatch!(engine.level(), isa => for (block, owned) in blocks {
+            let held = Colours::load(isa, appearance.each_ref().map(|plane| &**plane), block);
+            let seen = Colours::load(isa, views.picture.planes(), block);
+            held.follow(&seen, isa.mask(alike[block]), isa.mask(0)).store(&mut appearance, block);
+            let absent = *owned & !mask[block] & !alike[block];
+            *owned &= !(absent & missing[block]);
+            missing[block] = absent;
+        });
+    }
+
+    /// Gives `label` the pixels of `runs` that no other object owns, as `picture` shows them.
+    /// Returns how many it did not have before.
+    pub fn claim(
+        &mut self,
+        label: u8,
+        runs: impl Iterator<Item = (usize, Range<usize>)>,
+        picture: &Picture,
+    ) -> usize {
+        let mut gained = 0;
+        for (y, columns) in runs {
+            let row = y * picture.stride();
+            let taken = self.owned.count_run(y, columns.clone());
+            gained += columns.len() - taken;
+            if taken == 0 {
+                let span = row + columns.start..row + columns.end;
+                self.labels[span.clone()].fill(label);
+                let planes = self.appearance.planes_mut().into_iter().zip(picture.planes());
+                for (held, seen) in planes.filter(|(held, _)| !held.is_empty()) {
+                    held[span.clone()].copy_from_slice(&seen[span.clone()]);
+                }
+            } else {
+                for x in columns.clone() {
+                    if self.owner(x, y).is_none_or(|owner| owner == label) {
+                        self.labels[row + x] = label;
+                        self.appearance.set_pixel(x, y, picture.pixel(x, y));
+                    }
+                }
+            }
+            self.owned.fill_run(y, columns.clone(), true);
+            self.missing.fill_run(y, columns.clone(), false);
+            self.alike.fill_run(y, columns, true);
+        }
+        gained
+    }
+
+    /// Writes the pixels of `label`, which lie within `extent`, to the rows of `out` that it spans.
+    pub fn select(&self, engine: &Engine, label: u8, extent: Rect, out: &mut Bitmap) {
+        let (size, label) = (self.owned.size(), i16::from(label));
+        let rows = extent.intersection(size.rect()).rows();
+        let blocks = rows.start * size.row_blocks()..rows.end * size.row_blocks();
+        let (out, owned) = (out.words_mut(), self.owned.words());
+        dispatch!(engine.level(), isa => for block in blocks {
+            out[block] = owned[block];
+            if owned[block] != 0 {
+                out[block] &= isa.widen(&self.labels[block * LANES..]).xor(label).lt(1).bits();
+            }
+        });
+    }
+
+    /// Counts the [selected](Self::select) `pixels`.
+    pub fn census(&self, pixels: &Bitmap, extent: Rect, mask: &Bitmap) -> Census {
+        let (mut census, mut bounds) = (Census::default(), None::<Rect>);
+        for y in extent.intersection(pixels.size().rect()).rows() {
+            for (word, &own) in pixels.row(y).iter().enumerate().filter(|&(_, &own)| own != 0) {
+                let (solid, alike) = (own & mask.row(y)[word], own & self.alike.row(y)[word]);
+                let visible = solid & alike;
+                census.solid += solid.count_ones() as usize;
+                census.alike += alike.count_ones() as usize;
+                census.visible += visible.count_ones() as usize;
+                if visible != 0 {
+                    let (first, last) =
+                        (visible.trailing_zeros() as usize, visible.ilog2() as usize);
+                    let span = Rect::new(word * LANES + first, y, last + 1 - first, 1);
+                    bounds = Some(bounds.map_or(span, |bounds| bounds.union(span)));
+                }
+            }
+        }
+        Census { bounds: bounds.unwrap_or_default(), ..census }
+    }
+
+    /// Gives up the [selected](Self::select) `pixels`, except those in `kept`.
+    pub fn release(&mut self, pixels: &Bitmap, extent: Rect, kept: Option<&Bitmap>) {
+        for y in extent.intersection(pixels.size().rect()).rows() {
+            for (word, (owned, own)) in
+                self.owned.row_mut(y).iter_mut().zip(pixels.row(y)).enumerate()
+            {
+                *owned &= !own | kept.map_or(0, |kept| kept.row(y)[word]);
+            }
+        }
+    }
+}
