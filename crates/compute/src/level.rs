@@ -47,8 +47,14 @@ impl Level {
         .map(Self)
     }
 
-    /// The fastest supported level.
+    /// The fastest supported level or, with `std`, the one that `STILLWATCH_LEVEL` names.
     pub fn best() -> Self {
+        #[cfg(feature = "std")]
+        if let Some(level) =
+            std::env::var("STILLWATCH_LEVEL").ok().and_then(|name| Self::named(&name))
+        {
+            return level;
+        }
         Self::available().next().expect("x86-64 has SSE2 and aarch64 has NEON")
     }
 

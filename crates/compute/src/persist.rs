@@ -39,7 +39,8 @@ pub trait Persist {
 }
 
 /// Implements [`Persist`] for a struct through the listed fields, or for a `Copy` enum through the
-/// position of its listed variants. `valid` rejects loaded values that the code cannot work with.
+/// position of its listed variants. `if_built` lists the `Option`s whose presence the settings
+/// decide. `valid` rejects loaded values that the code cannot work with.
 #[macro_export]
 macro_rules! persist {
     (enum $type:ident { $($variant:ident),+ $(,)? }) => {
@@ -56,14 +57,16 @@ macro_rules! persist {
             }
         }
     };
-    ($type:ty { $($field:tt),+ $(,)? } $(valid $check:expr)?) => {
+    ($type:ty { $($field:tt),+ $(,)? } $(if_built { $($stage:tt),+ $(,)? })? $(valid $check:expr)?) => {
         impl $crate::Persist for $type {
             fn save(&self, out: &mut $crate::__private::Vec<u8>) {
                 $($crate::Persist::save(&self.$field, out);)+
+                $($($crate::Persist::save(self.$stage.as_slice(), out);)+)?
             }
 
             fn load(&mut self, input: &mut $crate::Reader<'_>) -> Result<(), $crate::Corrupt> {
                 $($crate::Persist::load(&mut self.$field, input)?;)+
+                $($($crate::Persist::load(self.$stage.as_mut_slice(), input)?;)+)?
                 $(
                     let valid: fn(&Self) -> bool = $check;
                     if !valid(self) {

@@ -146,6 +146,29 @@ impl Band<'_> {
         self.mark_background(isa, block);
     }
 
+    /// Scales every mode's colour by `gain`, up to 8, as a change of exposure would.
+    pub fn expose(&mut self, gain: f32) {
+        dispatch!(self.level, isa => self.expose_lanes(isa, gain));
+    }
+
+    #[inline(always)]
+    fn expose_lanes(&mut self, isa: impl Isa, gain: f32) {
+        let (planes, channels) = (self.planes(), self.shape.channels());
+        let gain = libm::roundf(gain * 4096.0) as i16;
+        for block in 0..self.headers.len() {
+            for mode in 0..self.headers[block].modes {
+                let first = self.slot(block, mode) * planes;
+                let means = &mut self.gaussians[first..][..channels];
+                for (mean, black) in means.iter_mut().zip([0, 128, 128]) {
+                    // In eighths of a level, which leaves room to grow.
+                    let scaled =
+                        (isa.load(mean) - (black << MEAN_BITS)).mul_high(gain) + (black << 3);
+                    *mean = (scaled.clamp(0, 255 << 3) << 4).block();
+                }
+            }
+        }
+    }
+
     /// Writes each pixel's heaviest mean into the band's rows of a picture.
     pub fn render(&self, planes: [&mut [u8]; 3]) {
         dispatch!(self.level, isa => self.render_lanes(isa, planes));

@@ -82,6 +82,11 @@ impl Mixture {
         });
     }
 
+    /// Learns as fast as at the start again, for a background that has been restarted.
+    pub fn resume_training(&mut self) {
+        self.age = Duration::ZERO;
+    }
+
     /// Ends training at once, for a start from a picture that is known to show the empty scene.
     pub fn end_training(&mut self) {
         self.age = Duration::try_from_secs_f32(self.params.training_time).unwrap_or(self.age);

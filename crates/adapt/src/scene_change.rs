@@ -1,0 +1,148 @@
+//! Noticing that the scene has changed as a whole.
+
+use crate::{Shift, Survey, scaled_length};
+use core::time::Duration;
+use stillwatch_compute::persist;
+use stillwatch_frame::Size;
+
+/// A gain that changes by this factor within about [`LIGHT_MEMORY`] is a change of lighting.
+const LIGHT_STEP: f32 = 1.4;
+const LIGHT_MEMORY: f32 = 1.5;
+/// Changes this close together are one.
+const EPISODE: Duration = Duration::from_millis(1500);
+/// The share of the picture in the mask at which a lighting change has beaten the gain.
+const FLOODED: f32 = 0.25;
+/// The share of recognised patches that must be lit anew to call it a change of lighting.
+const RELIT: f32 = 0.4;
+/// The view is in doubt when it is recognised less than this share of the usual.
+const LOST: f32 = 0.5;
+/// The share of the picture that must be at rest in the mask for a view in doubt to be a new one.
+const NEW_VIEW_SHARE: f32 = 0.1;
+const NEW_VIEW_TIME: Duration = Duration::from_millis(1000);
+/// The same, where part of the old view still shows: something has come to stay before the lens.
+const BLOCKED_VIEW_TIME: Duration = Duration::from_millis(30_000);
+/// A shift of this many pixels at 320×240 that holds for [`MOVED_TIME`] is no longer shake.
+const MOVED: f32 = 3.0;
+const MOVED_TIME: Duration = Duration::from_millis(2000);
+/// A switch between colour and grey must last this long.
+const MODE_TIME: Duration = Duration::from_millis(80);
+
+/// What one frame showed.
+#[derive(Clone, Copy, Debug)]
+pub struct Signs {
+    /// Time since the last frame.
+    pub elapsed: Duration,
+    /// The picture's size.
+    pub size: Size,
+    /// How the frame compared with the background.
+    pub survey: Survey,
+    /// How many times brighter it was than the last frame.
+    pub brightening: f32,
+    /// How far it had moved.
+    pub shift: Shift,
+    /// Whether only one of the frame and the background had colour.
+    pub other_colour_mode: bool,
+    /// The share of the picture that was foreground.
+    pub foreground: f32,
+}
+
+/// What must be done about a change of the whole scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// The light has changed, and the gain makes up for it.
+    Exposure,
+    /// The view is the same, but its colours must be learnt again.
+    Lighting,
+    /// The view is another.
+    View,
+}
+
+/// Watches the [`Signs`] of each frame for a [`Change`].
+#[derive(Clone, Debug, Default)]
+pub struct SceneWatch {
+    /// The logarithm of the recent change in gain.
+    recent_light: f32,
+    usually_recognised: f32,
+    in_doubt_for: Duration,
+    moved_for: Duration,
+    moved_to: Shift,
+    other_mode_for: Duration,
+    /// How much longer the present episode lasts.
+    episode: Duration,
+    announce: bool,
+}
+
+persist!(SceneWatch {
+    recent_light,
+    usually_recognised,
+    in_doubt_for,
+    moved_for,
+    moved_to,
+    other_mode_for,
+    episode
+});
+
+impl SceneWatch {
+    /// The change that this frame completes, if any.
+    pub fn update(&mut self, signs: &Signs) -> Option<Change> {
+        let (survey, seconds) = (signs.survey, signs.elapsed.as_secs_f32());
+        let lasted = |timer: &mut Duration, holds: bool| {
+            *timer = if holds { timer.saturating_add(signs.elapsed) } else { Duration::ZERO };
+            *timer
+        };
+        self.recent_light =
+            self.recent_light * libm::expf(-seconds / LIGHT_MEMORY) + libm::logf(signs.brightening);
+        let stepped = self.recent_light.abs() > libm::logf(LIGHT_STEP);
+
+        let lost =
+            survey.recognised < LOST * self.usually_recognised && signs.foreground > NEW_VIEW_SHARE;
+        if !lost {
+            self.usually_recognised +=
+                (survey.recognised - self.usually_recognised) * (seconds / 2.0).min(1.0);
+        }
+        let patience = if survey.partly_intact { BLOCKED_VIEW_TIME } else { NEW_VIEW_TIME };
+        let new_view = lasted(&mut self.in_doubt_for, lost) >= patience;
+
+        let drift = Shift {
+            x: signs.shift.x.saturating_sub(self.moved_to.x),
+            y: signs.shift.y.saturating_sub(self.moved_to.y),
+        };
+        let held =
+            drift.length() <= 1 && signs.shift.length() >= scaled_length(MOVED, signs.size).max(2);
+        self.moved_to = if held { self.moved_to } else { signs.shift };
+        let moved = lasted(&mut self.moved_for, held) >= MOVED_TIME;
+
+        let other_mode = lasted(&mut self.other_mode_for, signs.other_colour_mode) >= MODE_TIME;
+        let flooded = signs.foreground > FLOODED
+            && !lost
+            && (survey.relit > RELIT || !self.episode.is_zero());
+        let change = if new_view || moved {
+            Change::View
+        } else if other_mode && !(lost && survey.partly_intact) || flooded {
+            Change::Lighting
+        } else if stepped {
+            Change::Exposure
+        } else {
+            self.episode = self.episode.saturating_sub(signs.elapsed);
+            return None;
+        };
+        let usually_recognised = if change == Change::View { 0.0 } else { self.usually_recognised };
+        *self = Self {
+            usually_recognised,
+            episode: EPISODE,
+            announce: self.episode.is_zero(),
+            ..Self::default()
+        };
+        Some(change)
+    }
+
+    /// Whether the last change was the first of its episode, and so the one to report.
+    pub fn is_news(&self) -> bool {
+        self.announce
+    }
+
+    /// Whether the scene may be changing, so that its foreground says little about objects.
+    pub fn is_unsettled(&self) -> bool {
+        !self.in_doubt_for.is_zero() || !self.other_mode_for.is_zero()
+    }
+}

@@ -1,0 +1,156 @@
+//! Camera shake: finding how far a frame has moved, and moving it back.
+
+use crate::scaled_length;
+use stillwatch_compute::{Engine, Isa, LANES, dispatch, persist};
+use stillwatch_frame::{Bitmap, Picture, Rect};
+
+const COLUMNS: usize = 6;
+const ROWS: usize = 16;
+/// The search's first step, at 320×240. It reaches four such steps each way.
+const STEP: f32 = 4.0;
+const STEPS: isize = 4;
+/// No one pixel costs more than this, so that foreground cannot steer the search.
+const WORST: i16 = 24;
+/// A shift must cost less than this share of what no shift costs.
+const IMPROVEMENT: f32 = 0.9;
+/// The view is in place if that costs less than this share of what a blank frame would.
+const PLAINLY_IN_PLACE: f32 = 0.7;
+
+/// How far a frame's content lies to the right of and below its place in the background.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Shift {
+    /// Pixels to the right.
+    pub x: i16,
+    /// Pixels down.
+    pub y: i16,
+}
+
+persist!(Shift { x, y });
+
+impl Shift {
+    /// The greater of the two distances.
+    pub fn length(self) -> usize {
+        self.x.unsigned_abs().max(self.y.unsigned_abs()).into()
+    }
+
+    /// Moves a frame's content back to its place. What the frame does not cover is left as rubbish.
+    pub fn align(self, picture: &mut Picture) {
+        let offset = isize::from(self.y) * picture.stride() as isize + isize::from(self.x);
+        for plane in picture.planes_mut() {
+            let distance = offset.unsigned_abs().min(plane.len());
+            if offset > 0 {
+                plane.copy_within(distance.., 0);
+            } else {
+                plane.copy_within(..plane.len() - distance, distance);
+            }
+        }
+    }
+
+    /// Sets the pixels of an [aligned](Self::align) picture that are rubbish, or that are `ignored`
+    /// in the frame.
+    pub fn blind_spots(self, ignored: Option<&Bitmap>, out: &mut Bitmap) {
+        let back = |at: usize, by: i16| at.saturating_add_signed(-isize::from(by));
+        let size = out.size();
+        out.fill(true);
+        let covered = Rect::spanning(
+            back(0, self.x)..back(size.width, self.x),
+            back(0, self.y)..back(size.height, self.y),
+        );
+        out.fill_rect(covered, false);
+        let Some(ignored) = ignored else { return };
+        for y in covered.intersection(size.rect()).rows() {
+            for columns in ignored.runs(y.wrapping_add_signed(self.y.into())) {
+                out.fill_run(y, back(columns.start, self.x)..back(columns.end, self.x), true);
+            }
+        }
+    }
+}
+
+/// The shift at which a frame's gradients best match the background's, up to 5% of a 4:3 frame's
+/// width. `last` is the previous frame's, and is tried first.
+pub fn find_shift(engine: &Engine, picture: &Picture, background: &Picture, last: Shift) -> Shift {
+    let (size, step) = (picture.size(), scaled_length(STEP, picture.size()) as isize);
+    let margin = ((STEPS + 1) * step) as usize;
+    let (Some(width), Some(height)) =
+        (size.width.checked_sub(2 * margin + LANES), size.height.checked_sub(2 * margin + 1))
+    else {
+        return Shift::default();
+    };
+    let stride = picture.stride();
+    let strips: [(usize, usize); COLUMNS * ROWS] = core::array::from_fn(|index| {
+        // Rows are staggered, so that every strip lies on a row of its own.
+        let (x, y) =
+            (index % COLUMNS * width / (COLUMNS - 1), index * height / (COLUMNS * ROWS - 1));
+        let (start, step) = ((margin + y) * stride + margin + x, step as usize);
+        let below = start + step * stride;
+        (
+            start,
+            if (index + index / COLUMNS).is_multiple_of(2) { below + step } else { below - step },
+        )
+    });
+    let reach = STEPS * step;
+    let cost = |(x, y): (isize, isize)| {
+        if x.abs().max(y.abs()) > reach {
+            return i32::MAX;
+        }
+        let offset = Some(y * stride as isize + x);
+        dispatch!(engine.level(), isa => mismatch(isa, picture.luma(), background.luma(), &strips, offset))
+    };
+
+    let unmoved = cost((0, 0));
+    let last = (last.x.into(), last.y.into());
+    let mut best = descend(&cost, (unmoved, (0, 0)).min((cost(last), last)), 1);
+    let blank = dispatch!(engine.level(), isa => mismatch(isa, picture.luma(), background.luma(), &strips, None));
+    if best.0 as f32 > PLAINLY_IN_PLACE * blank as f32 {
+        let grid =
+            (-STEPS..=STEPS).flat_map(|y| (-STEPS..=STEPS).map(move |x| (x * step, y * step)));
+        let coarse = grid.map(|shift| (cost(shift), shift)).fold(best, Ord::min);
+        best = descend(&cost, coarse, (step / 2).max(1));
+    }
+    match best {
+        (least, (x, y)) if (least as f32) < IMPROVEMENT * unmoved as f32 => {
+            Shift { x: x as i16, y: y as i16 }
+        }
+        _ => Shift::default(),
+    }
+}
+
+type Candidate = (i32, (isize, isize));
+
+/// Walks downhill in steps that halve.
+fn descend(
+    cost: &impl Fn((isize, isize)) -> i32,
+    mut best: Candidate,
+    mut step: isize,
+) -> Candidate {
+    while step > 0 {
+        let (x, y) = best.1;
+        let around = [(x - step, y), (x + step, y), (x, y - step), (x, y + step)];
+        match around.into_iter().map(|shift| (cost(shift), shift)).min() {
+            Some(nearest) if nearest.0 < best.0 => best = nearest,
+            _ => step /= 2,
+        }
+    }
+    best
+}
+
+/// How far the background's gradients are from the frame's at `offset`, or from none at all.
+#[inline(always)]
+fn mismatch(
+    isa: impl Isa,
+    frame: &[u8],
+    background: &[u8],
+    strips: &[(usize, usize)],
+    offset: Option<isize>,
+) -> i32 {
+    let mut total = isa.splat(0);
+    for &(from, to) in strips {
+        let mut error = isa.widen(&background[to..]) - isa.widen(&background[from..]);
+        if let Some(offset) = offset {
+            error = error - isa.widen(&frame[to.wrapping_add_signed(offset)..])
+                + isa.widen(&frame[from.wrapping_add_signed(offset)..]);
+        }
+        total = total + error.abs().min(WORST);
+    }
+    total.sum()
+}

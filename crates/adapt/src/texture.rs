@@ -1,0 +1,108 @@
+//! Checking shadows and highlights by their texture.
+//!
+//! A shadow dims the background's fine detail by as much as its brightness. A dark object has
+//! detail of its own, or hides the background's.
+
+use crate::scaled_length;
+use stillwatch_compute::{Engine, Isa, LANES, Lanes, Memory, OutOfMemory, dispatch};
+use stillwatch_frame::{Bitmap, Picture, Size};
+use stillwatch_gmm_core::Segmentation;
+use stillwatch_region::{Quorum, Vote};
+
+/// Grey levels by which second derivatives may differ through noise alone.
+const NOISE: i16 = 12;
+/// The further 16ths of the background's own second derivatives by which they may differ.
+const BLUR: i16 = 4;
+const RADIUS: f32 = 2.0;
+/// The share of a window that must differ for its middle to be an object.
+const DIFFERING_SHARE: f32 = 0.35;
+
+/// Moves shadow and highlight pixels whose texture is not the background's to the foreground.
+#[derive(Debug)]
+pub struct TextureCheck {
+    differing: Bitmap,
+    verdicts: Bitmap,
+    vote: Vote,
+}
+
+impl TextureCheck {
+    /// A check for pictures of this size.
+    pub fn new(memory: &mut Memory, size: Size) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            differing: Bitmap::new(memory, size)?,
+            verdicts: Bitmap::new(memory, size)?,
+            vote: Vote::new(memory, size)?,
+        })
+    }
+
+    /// Corrects `masks`, which came from comparing `picture` with a model of `background`.
+    pub fn apply(
+        &mut self,
+        engine: &Engine,
+        picture: &Picture,
+        background: &Picture,
+        masks: &mut Segmentation,
+    ) {
+        let size = picture.size();
+        engine.for_each(self.differing.bands_mut().enumerate(), |(band, out)| {
+            dispatch!(engine.level(), isa => find_differing(isa, picture, background, masks, band * size.band_blocks(), out));
+        });
+        let quorum = Quorum::share(scaled_length(RADIUS, size), DIFFERING_SHARE);
+        self.vote.apply(engine, &self.differing, quorum, &mut self.verdicts);
+        let lit = masks.shadow.words_mut().iter_mut().zip(masks.highlight.words_mut());
+        for ((foreground, (shadow, highlight)), objects) in
+            masks.foreground.words_mut().iter_mut().zip(lit).zip(self.verdicts.words())
+        {
+            *foreground |= (*shadow | *highlight) & objects;
+            *shadow &= !objects;
+            *highlight &= !objects;
+        }
+    }
+}
+
+#[inline(always)]
+fn find_differing<I: Isa>(
+    isa: I,
+    picture: &Picture,
+    background: &Picture,
+    masks: &Segmentation,
+    first: usize,
+    out: &mut [u32],
+) {
+    let across = scaled_length(1.0, picture.size());
+    let (down, len) = (across * picture.stride(), picture.luma().len());
+    let lit = masks.shadow.words()[first..].iter().zip(&masks.highlight.words()[first..]);
+    for ((block, out), (shadow, highlight)) in (first..).zip(out).zip(lit) {
+        let at = block * LANES;
+        *out = 0;
+        if shadow | highlight == 0 || at < down || at + down >= len {
+            continue;
+        }
+        let (seen, known) = (isa.widen(&picture.luma()[at..]), isa.widen(&background.luma()[at..]));
+        // Each derivative is scaled by the other picture's brightness, in eighths, to save dividing.
+        let (mut error, mut detail) = (isa.splat(0), isa.splat(0));
+        for step in [across, down] {
+            let expected = curvature(isa, background, at, step, known).mul_high(seen << 7);
+            let found = curvature(isa, picture, at, step, seen).mul_high(known << 7);
+            error = error.saturating_add(found.saturating_sub(expected).abs());
+            detail = detail.saturating_add(expected.abs());
+        }
+        let allowed = ((known * NOISE) >> 3).saturating_add((detail >> 4) * BLUR);
+        *out = error.gt(allowed).bits() & (shadow | highlight | masks.foreground.words()[block]);
+    }
+}
+
+/// The second derivative over `step` bytes, times 64.
+#[inline(always)]
+fn curvature<I: Isa>(
+    isa: I,
+    picture: &Picture,
+    at: usize,
+    step: usize,
+    middle: Lanes<I>,
+) -> Lanes<I> {
+    (isa.widen(&picture.luma()[at - step..]) + isa.widen(&picture.luma()[at + step..])
+        - middle
+        - middle)
+        << 6
+}

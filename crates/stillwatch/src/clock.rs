@@ -1,0 +1,63 @@
+//! From the host's timestamps, whatever they do, to time that only runs forward.
+
+use core::time::Duration;
+use stillwatch_compute::persist;
+use stillwatch_region::statics::Moment;
+
+/// A step between frames counts for at most this, or twice the step before if that is more.
+const LONGEST_SURPRISE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, Default)]
+pub struct Clock {
+    pub now: Moment,
+    /// Frames so far.
+    pub frames: u64,
+    last_timestamp: Option<Duration>,
+    /// Time that was counted for frames whose timestamp stood still, to be taken off the next step.
+    advanced: Duration,
+    /// Stream time that has not been watched yet.
+    unwatched: Duration,
+    last_step: Duration,
+}
+
+persist!(Clock { now, frames, last_timestamp, advanced, unwatched, last_step });
+
+impl Clock {
+    /// Moves stream time on to a frame. One that has no timestamp, or none later than the last, comes
+    /// a `period` after the last.
+    pub fn arrive(&mut self, timestamp: Option<Duration>, period: Duration) {
+        let step = match (timestamp, self.last_timestamp) {
+            _ if self.frames == 0 => Duration::ZERO,
+            (Some(now), Some(last)) if now > last => {
+                let step = (now - last).saturating_sub(self.advanced);
+                self.advanced = Duration::ZERO;
+                step
+            }
+            (now, last) => {
+                self.advanced = if now.is_some() && now < last {
+                    Duration::ZERO
+                } else {
+                    self.advanced.saturating_add(period)
+                };
+                period
+            }
+        };
+        if self.last_timestamp.is_none() {
+            self.advanced = Duration::ZERO;
+        }
+        self.last_timestamp = timestamp.or(self.last_timestamp);
+        self.frames = self.frames.saturating_add(1);
+        self.now.stream = self.now.stream.saturating_add(step);
+        self.unwatched = self.unwatched.saturating_add(step);
+    }
+
+    /// Moves watched time on to the last frame, and returns the step. A gap counts as a short one,
+    /// because nobody saw what happened in it.
+    pub fn watch(&mut self) -> Duration {
+        let step = core::mem::take(&mut self.unwatched)
+            .min(LONGEST_SURPRISE.max(self.last_step.saturating_mul(2)));
+        self.last_step = step;
+        self.now.watched = self.now.watched.saturating_add(step);
+        step
+    }
+}

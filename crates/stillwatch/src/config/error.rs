@@ -1,0 +1,53 @@
+//! Why settings are refused.
+
+use super::{Config, MAX_ZONES};
+use alloc::{borrow::ToOwned, string::String, vec::Vec};
+
+/// A setting that is unknown, malformed or out of range.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
+pub enum ConfigError {
+    #[error("there is no preset `{0}`; the presets are {presets}", presets = Config::PRESETS.join(", "))]
+    UnknownPreset(String),
+    #[error("there is no setting `{key}`; the nearest is `{nearest}`")]
+    UnknownKey { key: String, nearest: String },
+    #[error("`{key}` must be {expected}, not `{value}`")]
+    BadValue { key: String, value: String, expected: String },
+    #[error("`{low}` may not exceed `{high}`")]
+    OutOfOrder { low: String, high: String },
+    #[error("there is no zone `{0}`")]
+    UnknownZone(String),
+    #[error("two zones are named `{0}`")]
+    RepeatedZone(String),
+    #[error("there may be at most {MAX_ZONES} zones")]
+    TooManyZones,
+    #[error("`{0}` cannot change on a running detector; make a new one")]
+    Fixed(&'static str),
+}
+
+pub fn ordered(low: (&str, f64), high: (&str, f64)) -> Result<(), ConfigError> {
+    if low.1 <= high.1 {
+        Ok(())
+    } else {
+        Err(ConfigError::OutOfOrder { low: low.0.to_owned(), high: high.0.to_owned() })
+    }
+}
+
+/// The known key that the fewest edits turn `key` into.
+pub fn nearest<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> &'a str {
+    let edits = |known: &&str| {
+        let mut row: Vec<usize> = (0..=known.len()).collect();
+        // No key is nearly this long, and the cut bounds the work.
+        for (done, typed) in key.bytes().take(64).enumerate() {
+            let mut diagonal = core::mem::replace(&mut row[0], done + 1);
+            for (at, wanted) in known.bytes().enumerate() {
+                let least = (diagonal + usize::from(typed.to_ascii_lowercase() != wanted))
+                    .min(row[at].min(row[at + 1]) + 1);
+                diagonal = core::mem::replace(&mut row[at + 1], least);
+            }
+        }
+        (!known.contains(key), row[known.len()])
+    };
+    known.min_by_key(edits).unwrap_or_default()
+}

@@ -1,0 +1,230 @@
+//! Settings. The command, config files, C and Python all use the keys that are defined here.
+
+mod error;
+mod presets;
+mod value;
+mod zone;
+
+pub use error::ConfigError;
+pub use value::{SlowLearning, StaticModel};
+pub use zone::{MAX_ZONE_CORNERS, MAX_ZONES, Zone};
+
+use alloc::{borrow::ToOwned, string::String, string::ToString, vec::Vec};
+use value::Value;
+
+/// A key of [`Config`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Setting {
+    /// Its name, which is also the field's.
+    pub key: &'static str,
+    /// What it does.
+    pub doc: &'static str,
+    /// Whether it can change on a running detector.
+    pub live: bool,
+}
+
+const LIVE: bool = true;
+const FIXED: bool = false;
+
+macro_rules! settings {
+    ($($(#[doc = $doc:literal])+ $live:ident $key:ident: $type:ty = $default:expr $(, $low:literal..=$high:literal)?;)+) => {
+        /// All of a detector's settings. Times are in seconds, and colours in levels of 0 to 255.
+        ///
+        /// ```
+        /// let mut config = stillwatch::Config::preset("sgmm-sod")?;
+        /// config.alarm_after = 60.0;
+        /// config.set("zone.door.polygon", "0,0 100,0 100,80 0,80")?;
+        /// assert_eq!(config.get("alarm_after")?, "60");
+        /// assert!(config.set("alarm_afer", "5").unwrap_err().to_string().contains("alarm_after"));
+        /// # Ok::<(), stillwatch::ConfigError>(())
+        /// ```
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Config {
+            $($(#[doc = $doc])+ pub $key: $type,)+
+            /// The areas in which events are reported. With none, that is the whole frame.
+            pub zones: Vec<Zone>,
+        }
+
+        impl Default for Config {
+            fn default() -> Self {
+                Self { $($key: $default,)+ zones: Vec::new() }
+            }
+        }
+
+        impl Config {
+            /// Every key, except those of [zones](Zone).
+            pub const SETTINGS: &[Setting] =
+                &[$(Setting { key: stringify!($key), doc: concat!($($doc),+).trim_ascii(), live: $live },)+];
+
+            fn field(&self, key: &str) -> Option<&dyn Value> {
+                match key {
+                    $(stringify!($key) => Some(&self.$key),)+
+                    _ => None,
+                }
+            }
+
+            fn field_mut(&mut self, key: &str) -> Option<&mut dyn Value> {
+                match key {
+                    $(stringify!($key) => Some(&mut self.$key),)+
+                    _ => None,
+                }
+            }
+
+            fn range(key: &str) -> Option<(f64, f64)> {
+                match key {
+                    $($(stringify!($key) => Some(($low as f64, $high as f64)),)?)+
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+settings! {
+    /// From 0 to 1. Higher finds fainter objects and gives more false pixels.
+    LIVE sensitivity: f32 = 0.5, 0..=1;
+    /// Seconds that a new object rests before it is reported as abandoned.
+    LIVE alarm_after: f32 = 30.0, 1..=1e7;
+    /// Seconds after which an object at rest becomes part of the scene. Zero is never.
+    LIVE absorb_after: f32 = 0.0, 0..=1e7;
+    /// The fewest input pixels of an object that is reported. Zero is a 2,000th of the frame.
+    LIVE min_area: u32 = 0, 0..=1e8;
+    /// The most input pixels of an object that is reported. Zero is a third of the frame.
+    LIVE max_area: u32 = 0, 0..=1e8;
+    /// Frames a second, for frames that have no timestamp.
+    LIVE frame_rate: f32 = 25.0, 0.001..=10_000;
+    /// Seconds from the start in which the scene is first learnt.
+    LIVE warm_up: f32 = 2.0, 0..=3600;
+    /// Threads that share each frame. With 1, the caller's does all the work.
+    FIXED threads: u32 = 1, 1..=256;
+    /// The most pixels to analyse. Larger frames are reduced by a whole factor. Zero is no limit.
+    FIXED analysis_pixels: u32 = 0, 0..=1e8;
+
+    /// Gaussian modes for each pixel.
+    FIXED modes: u32 = 3, 2..=5;
+    /// Gives each of Y, Cb and Cr its own variance and test.
+    FIXED per_channel: bool = false;
+    /// Seconds over which the background's past fades to 1/e.
+    LIVE learning_time: f32 = 20.0, 0.01..=1e6;
+    /// The same for the pixels that `slow_learning` chooses.
+    LIVE foreground_learning_time: f32 = 200.0, 0.01..=1e6;
+    /// Which pixels learn at `foreground_learning_time`: `none`, those of the cleaned `mask`, or those on a `streak` of four foreground frames.
+    FIXED slow_learning: SlowLearning = SlowLearning::Mask;
+    /// Seconds from the start during which all frames so far count equally.
+    LIVE training_time: f32 = 20.0, 0..=1e6;
+    /// Seconds between updates of a pixel's model. Every frame is still classified. Zero updates on each.
+    LIVE learning_interval: f32 = 0.16, 0..=10;
+    /// The share of a pixel's weight that its background modes hold.
+    LIVE background_share: f32 = 0.6, 0.01..=0.99;
+    /// Modes that match less than this share of the time are pruned.
+    LIVE prior: f32 = 0.05, 0..=0.2;
+    /// Standard deviations within which a pixel matches a mode, at a `sensitivity` of 0.5.
+    LIVE threshold: f32 = 2.7, 0.5..=5.6;
+    /// The same for chroma, with `per_channel`.
+    LIVE chroma_threshold: f32 = 2.7, 0.5..=5.6;
+    /// How many times a squared chroma difference counts beside one of luma.
+    LIVE chroma_weight: u32 = 4, 1..=16;
+    /// Noise that grows with brightness, as a share of the luma.
+    LIVE brightness_noise: f32 = 0.04, 0..=0.088;
+    /// The least standard deviation of a mode.
+    LIVE min_sigma: f32 = 3.5, 0.5..=45;
+    /// The same for chroma, with `per_channel`.
+    LIVE min_chroma_sigma: f32 = 2.3, 0.5..=45;
+    /// The greatest standard deviation of a mode.
+    LIVE max_sigma: f32 = 14.0, 0.5..=45;
+    /// The standard deviation of new modes. Zero estimates it and keeps it fitted to the scene.
+    LIVE initial_sigma: f32 = 0.0, 0..=45;
+    /// Modes split at this multiple of the initial standard deviation. Below 2, none does.
+    LIVE sigma_span: f32 = 0.0, 0..=100;
+
+    /// The lowest share of the background's brightness that can be shadow.
+    LIVE shadow_ratio: f32 = 0.4, 0..=1;
+    /// The highest multiple of the background's brightness that can be highlight.
+    LIVE highlight_ratio: f32 = 1.0, 1..=1.98;
+    /// Standard deviations by which the colour of a shadow or highlight may be off.
+    LIVE cone_radius: f32 = 1.0, 0..=2.8;
+    /// The further share of its brightness by which it may be off.
+    LIVE cone_slope: f32 = 0.03, 0..=0.35;
+    /// Takes a shadow or highlight for an object where its texture is not the background's.
+    FIXED texture_check: bool = true;
+    /// Makes up for camera shake.
+    FIXED stabilise: bool = true;
+    /// Makes up for flicker and changes of exposure, and reports changes of the whole scene.
+    FIXED follow_light: bool = true;
+    /// Lowers the sensitivity of pixels that leaves, water or noise keep restless.
+    FIXED follow_restlessness: bool = true;
+    /// Models the means of cubes of 5 by 5 pixels and 5 frames, instead of pixels.
+    FIXED cube: bool = false;
+
+    /// The radius of the vote that removes specks from the mask. Zero skips it.
+    LIVE vote_radius: f32 = 3.0, 0..=31;
+    /// The share of its window that this vote needs. A half makes it a median.
+    LIVE vote_share: f32 = 0.5, 0..=1;
+    /// Gaps in the mask up to twice this wide are closed.
+    LIVE closing_radius: f32 = 2.0, 0..=31;
+    /// Holes in the mask up to this share of the frame are filled.
+    LIVE largest_hole: f32 = 0.01, 0..=1;
+    /// The radius of a last median. Zero skips it.
+    LIVE smoothing_radius: f32 = 0.0, 0..=31;
+    /// Takes these radii as pixels at 320×240, and scales them with the frame.
+    LIVE scale_filters: bool = true;
+
+    /// How pixels at rest are found: `off`, by `timers` alone, or with the `complementary` or `dual` models as well.
+    FIXED static_model: StaticModel = StaticModel::Timers;
+    /// Seconds over which the past fades in the short-term model of `complementary` and `dual`.
+    LIVE short_learning_time: f32 = 10.0, 0.01..=1e6;
+    /// Heals a ghost as soon as its outline gives it away.
+    LIVE ghost_test: bool = true;
+    /// How many times nearer one picture's edges must be to a region's outline for a verdict at once.
+    LIVE chamfer_ratio: f32 = 1.5, 1..=100;
+}
+
+impl Config {
+    /// Sets one key from text. On an error, nothing changes.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), ConfigError> {
+        let (key, value) = (key.trim(), value.trim());
+        if let Some(zone_key) = key.strip_prefix(zone::PREFIX) {
+            return zone::set(&mut self.zones, zone_key, value);
+        }
+        let field = self.field_mut(key).ok_or_else(|| Self::unknown(key))?;
+        value::assign(field, key, value, Self::range(key))
+    }
+
+    /// The value of one key, as text that [`set`](Self::set) accepts.
+    pub fn get(&self, key: &str) -> Result<String, ConfigError> {
+        match key.strip_prefix(zone::PREFIX) {
+            Some(zone_key) => zone::get(&self.zones, zone_key),
+            None => self.field(key).map(ToString::to_string).ok_or_else(|| Self::unknown(key)),
+        }
+    }
+
+    /// Every key and its value, those of zones included. Setting them all gives this config again.
+    pub fn entries(&self) -> impl Iterator<Item = (String, String)> + '_ {
+        let keys = Self::SETTINGS.iter().map(|setting| setting.key.to_owned());
+        keys.chain(self.zones.iter().flat_map(Zone::keys))
+            .filter_map(|key| self.get(&key).ok().map(|value| (key, value)))
+    }
+
+    /// Checks fields that were assigned directly, and settings that must agree with each other.
+    pub fn validate(&self) -> Result<(), ConfigError> {
+        for &Setting { key, .. } in Self::SETTINGS {
+            self.field(key).map_or(Ok(()), |field| value::check(field, key, Self::range(key)))?;
+        }
+        error::ordered(("min_sigma", self.min_sigma.into()), ("max_sigma", self.max_sigma.into()))?;
+        zone::areas_in_order("", self.min_area, self.max_area)?;
+        zone::validate(&self.zones)
+    }
+
+    /// The first setting that cannot change on a running detector, and that `other` changes.
+    pub(crate) fn fixed_difference(&self, other: &Self) -> Option<&'static str> {
+        let fixed =
+            Self::SETTINGS.iter().filter(|setting| !setting.live).map(|setting| setting.key);
+        fixed.into_iter().find(|key| self.get(key) != other.get(key))
+    }
+
+    fn unknown(key: &str) -> ConfigError {
+        let nearest = error::nearest(key, Self::SETTINGS.iter().map(|setting| setting.key));
+        ConfigError::UnknownKey { key: key.to_owned(), nearest: nearest.to_owned() }
+    }
+}

@@ -1,0 +1,109 @@
+//! Named configs.
+
+use super::{Config, ConfigError, SlowLearning, StaticModel};
+use alloc::borrow::ToOwned;
+
+impl Config {
+    /// The names that [`preset`](Self::preset) knows.
+    pub const PRESETS: &[&str] =
+        &["default", "embedded", "sgmm", "sgmm-sod", "dual", "cube", "classic"];
+
+    /// The config of this name.
+    pub fn preset(name: &str) -> Result<Self, ConfigError> {
+        Ok(match name {
+            "default" => Self::default(),
+            "embedded" => Self::embedded(),
+            "sgmm" => Self::sgmm(),
+            "sgmm-sod" => Self::sgmm_sod(),
+            "dual" => Self::dual(),
+            "cube" => Self::cube(),
+            "classic" => Self::classic(),
+            _ => return Err(ConfigError::UnknownPreset(name.to_owned())),
+        })
+    }
+
+    fn embedded() -> Self {
+        Self { analysis_pixels: 60_000, modes: 2, ..Self::default() }
+    }
+
+    /// Heras Evangelio (2014), chapter 3.
+    fn sgmm() -> Self {
+        Self {
+            modes: 5,
+            learning_time: 40.0,
+            slow_learning: SlowLearning::None,
+            training_time: 40.0,
+            background_share: 0.7,
+            threshold: 3.0,
+            chroma_weight: 4,
+            brightness_noise: 0.0,
+            min_sigma: 5.0,
+            max_sigma: 45.0,
+            sigma_span: 3.0,
+            shadow_ratio: 0.85,
+            highlight_ratio: 1.1,
+            cone_radius: 1.0,
+            cone_slope: 0.0,
+            texture_check: false,
+            stabilise: false,
+            follow_light: false,
+            follow_restlessness: false,
+            vote_radius: 2.0,
+            vote_share: 0.5,
+            closing_radius: 0.0,
+            largest_hole: 0.0,
+            smoothing_radius: 0.0,
+            scale_filters: false,
+            static_model: StaticModel::Off,
+            ..Self::default()
+        }
+    }
+
+    /// Heras Evangelio (2014), chapter 5.
+    fn sgmm_sod() -> Self {
+        Self {
+            static_model: StaticModel::Complementary,
+            learning_time: 100.0,
+            training_time: 2.0,
+            ..Self::sgmm()
+        }
+    }
+
+    /// Heras Evangelio (2014), chapter 4.
+    fn dual() -> Self {
+        Self { static_model: StaticModel::Dual, ghost_test: false, ..Self::sgmm_sod() }
+    }
+
+    /// Santoyo-Morales and Hasimoto-Beltran (2014).
+    fn cube() -> Self {
+        Self {
+            cube: true,
+            per_channel: true,
+            min_sigma: 2.0,
+            min_chroma_sigma: 2.3,
+            // The roots of the χ² limits 10.83 and 7.88.
+            threshold: 3.291,
+            chroma_threshold: 2.807,
+            slow_learning: SlowLearning::Streak,
+            foreground_learning_time: 8.0,
+            shadow_ratio: 0.7,
+            highlight_ratio: 1.3,
+            cone_radius: 0.0,
+            cone_slope: 0.02,
+            ..Self::classic()
+        }
+    }
+
+    /// Stauffer and Grimson (1999).
+    fn classic() -> Self {
+        Self {
+            initial_sigma: 11.0,
+            sigma_span: 0.0,
+            prior: 0.0,
+            threshold: 2.5,
+            shadow_ratio: 1.0,
+            highlight_ratio: 1.0,
+            ..Self::sgmm()
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Background subtraction for fixed cameras: frames in; foreground masks and events out.
+//!
+//! ```
+//! use stillwatch::{Config, Detector, Frame, Layout, PixelFormat};
+//!
+//! let layout = Layout::new(PixelFormat::Gray8, 64, 48);
+//! let mut detector = Detector::new(layout, Config::default())?;
+//! let mut pixels = vec![90; 64 * 48];
+//! detector.apply(&Frame::packed(layout, &pixels)?)?;
+//! pixels[..64 * 8].fill(200); // something bright enters at the top
+//! assert_eq!(detector.apply(&Frame::packed(layout, &pixels)?)?.count(), 64 * 8);
+//! # Ok::<(), stillwatch::Error>(())
+//! ```
+//!
+//! A [`Detector`] takes all of its memory when it is made, keeps no pointer to a frame, and starts
+//! no thread unless asked to. It gives the same results on every CPU. The crate is `no_std` with
+//! `default-features = false`.
+#![no_std]
+
+extern crate alloc;
+
+mod clock;
+mod config;
+mod detector;
+mod error;
+mod event;
+mod mask;
+mod pipeline;
+
+pub use config::{
+    Config, ConfigError, MAX_ZONE_CORNERS, MAX_ZONES, Setting, SlowLearning, StaticModel, Zone,
+};
+pub use detector::Detector;
+pub use error::Error;
+pub use event::{Event, EventKind, StaticObject};
+pub use mask::{Class, Mask};
+pub use stillwatch_frame::{
+    Bitmap, DepthPlane, Frame, FrameError, Layout, MAX_PIXELS, MAX_SIDE, PixelFormat, PlaneRef,
+    Point, Range, Rect, Size, ndarray,
+};
+pub use stillwatch_region::statics::MAX_OBJECTS;

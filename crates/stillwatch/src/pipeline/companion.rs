@@ -1,0 +1,281 @@
+//! The short-term mixture, and the state machine that compares it with the long-term one.
+
+use super::models::{Lesson, optional};
+use super::plan::Plan;
+use crate::StaticModel;
+use alloc::boxed::Box;
+use stillwatch_compute::{Engine, LANES, Memory, OutOfMemory, persist};
+use stillwatch_frame::{Bitmap, Picture};
+use stillwatch_fsm::{complementary, dual};
+use stillwatch_gmm_core::{Band, Mixture, Params, Segmentation};
+
+/// What the dual machine keeps beside its states.
+#[derive(Debug)]
+struct Dual {
+    machines: Box<[dual::Machine]>,
+    last_known: Picture,
+    /// The pixels of objects, even those that both mixtures have absorbed.
+    held: Bitmap,
+    /// Those, and this frame's foreground.
+    foreground: Bitmap,
+}
+
+persist!(Dual { machines, last_known, held });
+
+#[derive(Debug)]
+pub struct Companion {
+    pub short_term: Mixture,
+    /// The pixels in a static state.
+    pub at_rest: Bitmap,
+    /// The short-term masks, whose words then carry the machine's actions.
+    masks: Segmentation,
+    complementary: Option<Box<[complementary::Machine]>>,
+    dual: Option<Dual>,
+    /// The greatest squared distance of a pixel that shows the last known background.
+    tolerance: f32,
+}
+
+persist!(Companion { short_term, at_rest } if_built { complementary, dual });
+
+enum Machines<'a> {
+    Complementary(&'a mut [complementary::Machine]),
+    Dual { machines: &'a mut [dual::Machine], last_known: [&'a mut [u8]; 3], held: &'a mut [u32] },
+}
+
+pub struct CompanionBand<'a> {
+    pub short_term: Band<'a>,
+    at_rest: &'a mut [u32],
+    masks: [&'a mut [u32]; 3],
+    machines: Machines<'a>,
+    tolerance: f32,
+}
+
+impl Companion {
+    pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Option<Self>, OutOfMemory> {
+        let (size, blocks) = (plan.size, plan.size.blocks());
+        let (complementary, dual) = match plan.config.static_model {
+            StaticModel::Off | StaticModel::Timers => return Ok(None),
+            StaticModel::Complementary => (Some(memory.filled(blocks, Default::default())?), None),
+            StaticModel::Dual => {
+                let (machines, last_known) = (
+                    memory.filled(blocks, Default::default())?,
+                    Picture::new(memory, size, plan.colour())?,
+                );
+                (
+                    None,
+                    Some(Dual {
+                        machines,
+                        last_known,
+                        held: Bitmap::new(memory, size)?,
+                        foreground: Bitmap::new(memory, size)?,
+                    }),
+                )
+            }
+        };
+        Ok(Some(Self {
+            short_term: Mixture::new(memory, size, plan.shape(), plan.params(false))?,
+            at_rest: Bitmap::new(memory, size)?,
+            masks: Segmentation::new(memory, size)?,
+            complementary,
+            dual,
+            tolerance: 0.0,
+        }))
+    }
+
+    /// Takes the long-term mixture's settings, but for its rate.
+    pub fn follow(&mut self, plan: &Plan, params: Params) {
+        let learning_time = plan.short_learning_time();
+        self.short_term.set_params(Params {
+            learning_time,
+            training_time: params.training_time.min(learning_time),
+            ..params
+        });
+        let distance = params.threshold * self.short_term.initial_sigma();
+        self.tolerance = distance * distance;
+    }
+
+    pub fn start(&mut self, engine: &Engine, picture: &Picture) {
+        self.short_term.start(engine, picture);
+        self.at_rest.fill(false);
+        self.complementary.iter_mut().for_each(|machines| machines.fill(Default::default()));
+        if let Some(dual) = &mut self.dual {
+            dual.machines.fill(Default::default());
+            dual.held.fill(false);
+            dual.last_known
+                .planes_mut()
+                .into_iter()
+                .zip(picture.planes())
+                .for_each(|(known, seen)| known.copy_from_slice(seen));
+        }
+    }
+
+    pub fn expose(&mut self, engine: &Engine, gain: f32) {
+        engine.for_each(self.short_term.bands_mut(engine), |mut band| band.expose(gain));
+        if let Some(dual) = &mut self.dual {
+            stillwatch_adapt::expose(engine, &mut dual.last_known, gain);
+        }
+    }
+
+    /// With dual models, `foreground` and the objects that the mixtures no longer tell from the scene.
+    pub fn hold(&mut self, foreground: &Bitmap) -> Option<&Bitmap> {
+        let dual = self.dual.as_mut()?;
+        dual.foreground.copy_from(foreground);
+        dual.foreground.combine(&dual.held, |foreground, held| foreground | held);
+        Some(&dual.foreground)
+    }
+
+    /// With dual models, the scene as it was before any object covered it.
+    pub fn last_known_background(&self) -> Option<&Picture> {
+        self.dual.as_ref().map(|dual| &dual.last_known)
+    }
+
+    pub fn bands_mut(
+        &mut self,
+        engine: &Engine,
+    ) -> impl Iterator<Item = CompanionBand<'_>> + Send + use<'_> {
+        let (blocks, tolerance) = (self.at_rest.size().band_blocks(), self.tolerance);
+        let complementary = self
+            .complementary
+            .as_mut()
+            .map(|machines| machines.chunks_mut(blocks).map(Machines::Complementary));
+        let dual = self.dual.as_mut().map(|dual| {
+            let parts = dual
+                .machines
+                .chunks_mut(blocks)
+                .zip(dual.last_known.bands_mut())
+                .zip(dual.held.bands_mut());
+            parts.map(|((machines, last_known), held)| Machines::Dual {
+                machines,
+                last_known,
+                held,
+            })
+        });
+        let machines = optional(complementary)
+            .zip(optional(dual))
+            .map_while(|(complementary, dual)| complementary.or(dual));
+        let parts = self
+            .short_term
+            .bands_mut(engine)
+            .zip(self.at_rest.bands_mut())
+            .zip(self.masks.bands_mut())
+            .zip(machines);
+        parts.map(move |(((short_term, at_rest), masks), machines)| CompanionBand {
+            short_term,
+            at_rest,
+            masks,
+            machines,
+            tolerance,
+        })
+    }
+}
+
+/// The lanes that are set in `word`.
+fn lanes(word: u32) -> impl Iterator<Item = usize> {
+    let rests = core::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}
+
+/// The squared distance from the pixel at `at` of some planes to a colour.
+fn distance(planes: [&[u8]; 3], at: usize, colour: [f32; 3]) -> f32 {
+    let differences = planes
+        .iter()
+        .zip(colour)
+        .filter_map(|(plane, value)| Some(f32::from(*plane.get(at)?) - value));
+    differences.map(|difference| difference * difference).sum()
+}
+
+fn colour_at(picture: &Picture, at: usize) -> [f32; 3] {
+    picture.planes().map(|plane| plane.get(at).map_or(128.0, |&value| value.into()))
+}
+
+fn store(planes: &mut [&mut [u8]; 3], at: usize, colour: [f32; 3]) {
+    for (plane, value) in planes.iter_mut().zip(colour).filter(|(plane, _)| !plane.is_empty()) {
+        plane[at] = (value + 0.5) as u8;
+    }
+}
+
+impl CompanionBand<'_> {
+    /// Steps the machine and does what it asks. Pixels that the long-term mixture must not learn are
+    /// added to `frozen`, and those that are there already are left as they are.
+    pub fn step(&mut self, long_term: &mut Band<'_>, lesson: &Lesson<'_>, frozen: &mut [u32]) {
+        let blocks = long_term.blocks();
+        self.short_term.classify(lesson.seen, self.masks.each_mut().map(|words| &mut **words));
+        let (long_foreground, mask) =
+            (&lesson.raw.foreground.words()[blocks.clone()], &lesson.mask.words()[blocks.clone()]);
+        let [short_foreground, dropped, healed] = &mut self.masks;
+        match &mut self.machines {
+            Machines::Complementary(machines) => {
+                for (block, machine) in machines.iter_mut().enumerate() {
+                    let actions = machine.step(long_foreground[block], short_foreground[block]);
+                    self.at_rest[block] = machine.pixels_in(complementary::State::Static);
+                    // Specks that the clean-up removes form no region, so no verdict would thaw them.
+                    (dropped[block], healed[block]) =
+                        (actions.propagate_and_drop & mask[block] & !frozen[block], actions.heal);
+                    frozen[block] |= self.at_rest[block] & mask[block];
+                }
+                long_term.propagate_and_drop(&self.short_term, lesson.seen, dropped);
+                self.short_term.copy_from(long_term, healed);
+            }
+            Machines::Dual { machines, last_known, held } => {
+                for (block, machine) in machines.iter_mut().enumerate() {
+                    let shows_last_known = || {
+                        let known = last_known.each_ref().map(|plane| &**plane);
+                        let seen = |lane| {
+                            colour_at(lesson.seen.picture, (blocks.start + block) * LANES + lane)
+                        };
+                        let near = (0..LANES).filter(|&lane| {
+                            distance(known, block * LANES + lane, seen(lane)) <= self.tolerance
+                        });
+                        near.fold(0, |word, lane| word | 1 << lane)
+                    };
+                    let stores = machine.step(
+                        long_foreground[block],
+                        short_foreground[block],
+                        shows_last_known,
+                    );
+                    remember(last_known, long_term, block, stores.from_long_term);
+                    remember(last_known, &self.short_term, block, stores.from_short_term);
+                    self.at_rest[block] = machine.at_rest();
+                    held[block] = machine.foreground() & machine.at_rest();
+                }
+            }
+        }
+    }
+
+    /// Makes `pixels`, which `long_term` has just restarted, background in all that is kept here.
+    pub fn heal(&mut self, long_term: &mut Band<'_>, picture: &Picture, pixels: &[u32]) {
+        let first = long_term.blocks().start;
+        let [learnt, unlearnt, _] = &mut self.masks;
+        for (block, &pixels) in pixels.iter().enumerate() {
+            (learnt[block], unlearnt[block]) =
+                (pixels & self.at_rest[block], pixels & !self.at_rest[block]);
+            self.at_rest[block] &= !pixels;
+            match &mut self.machines {
+                Machines::Complementary(machines) => machines[block].reset(pixels),
+                Machines::Dual { machines, last_known, held } => {
+                    machines[block].reset(pixels);
+                    held[block] &= !pixels;
+                    for at in lanes(pixels).map(|lane| block * LANES + lane) {
+                        store(last_known, at, colour_at(picture, first * LANES + at));
+                    }
+                }
+            }
+        }
+        // Where the short-term mixture has learnt the uncovered scene, it knows more than one frame.
+        self.short_term.restart(picture, unlearnt);
+        long_term.copy_from(&self.short_term, learnt);
+    }
+}
+
+/// Stores, for each of `pixels`, the background mode that is nearest to its last known background.
+fn remember(last_known: &mut [&mut [u8]; 3], model: &Band<'_>, block: usize, pixels: u32) {
+    for lane in lanes(pixels) {
+        let (at, known) = (block * LANES + lane, last_known.each_ref().map(|plane| &**plane));
+        let means = model.modes(block, lane).filter(|mode| mode.background).map(|mode| mode.mean);
+        if let Some(nearest) =
+            means.min_by(|a, b| distance(known, at, *a).total_cmp(&distance(known, at, *b)))
+        {
+            store(last_known, at, nearest);
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! The stages that a frame goes through, in order. A preset only switches some of them off.
+
+mod camera;
+mod companion;
+mod freeze;
+mod models;
+pub mod plan;
+
+use crate::clock::Clock;
+use crate::{Frame, StaticModel};
+use camera::Camera;
+use core::time::Duration;
+use freeze::FreezeWatch;
+use models::{Lesson, Models};
+use plan::Plan;
+use stillwatch_adapt::{Change, Restlessness, Shift, TextureCheck, expose, is_colourless};
+use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
+use stillwatch_frame::{Bitmap, Picture};
+use stillwatch_gmm_core::{CubeFilter, Observation, Segmentation};
+use stillwatch_region::statics::{self, Moment, Report, StaticObjects};
+use stillwatch_region::{Cleaner, Views};
+
+/// Standard deviations of a new mode within which a pixel at rest has kept its colour.
+const REST_SIGMAS: f32 = 3.0;
+const REST_MARGIN: f32 = 6.0;
+
+/// What a frame gave rise to.
+pub enum Finding {
+    Object(Report),
+    SceneChange,
+}
+
+#[derive(Debug)]
+pub struct Pipeline {
+    /// The last frame, aligned with the models and at their exposure.
+    pub picture: Picture,
+    pub camera: Camera,
+    pub models: Models,
+    pub raw: Segmentation,
+    pub mask: Bitmap,
+    pub statics: Option<StaticObjects>,
+    pub started: bool,
+    /// Whether the host has frozen learning.
+    pub frozen: bool,
+    /// Pixels that are no longer ignored, and whose model is out of date.
+    pub stale: Bitmap,
+    pub any_stale: bool,
+    freeze_watch: Option<FreezeWatch>,
+    cube: Option<CubeFilter>,
+    texture: Option<TextureCheck>,
+    restlessness: Option<Restlessness>,
+    cleaner: Cleaner,
+    last_mask: Bitmap,
+}
+
+persist!(Pipeline { camera, models, mask, started, frozen, stale, any_stale }
+    if_built { statics, freeze_watch, cube, restlessness });
+
+impl Pipeline {
+    pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
+        let (config, size, colour) = (&plan.config, plan.size, plan.colour());
+        let finds_objects = config.static_model != StaticModel::Off;
+        Ok(Self {
+            models: Models::new(memory, plan)?,
+            picture: Picture::new(memory, size, colour)?,
+            camera: Camera::new(memory, plan)?,
+            raw: Segmentation::new(memory, size)?,
+            mask: Bitmap::new(memory, size)?,
+            statics: finds_objects.then(|| StaticObjects::new(memory, size, colour)).transpose()?,
+            started: false,
+            frozen: false,
+            stale: Bitmap::new(memory, size)?,
+            any_stale: false,
+            freeze_watch: finds_objects.then(|| FreezeWatch::new(memory, size)).transpose()?,
+            cube: config.cube.then(|| CubeFilter::new(memory, size, colour)).transpose()?,
+            texture: config.texture_check.then(|| TextureCheck::new(memory, size)).transpose()?,
+            restlessness: config
+                .follow_restlessness
+                .then(|| Restlessness::new(memory, size))
+                .transpose()?,
+            cleaner: Cleaner::new(memory, size)?,
+            last_mask: Bitmap::new(memory, size)?,
+        })
+    }
+
+    /// Forgets the scene, and takes `frame` as its background.
+    pub fn start(&mut self, engine: &Engine, plan: &Plan, frame: &Frame<'_>) {
+        self.picture.import(engine, frame, plan.scale);
+        if let Some(watch) = &mut self.freeze_watch {
+            watch.is_frozen(&self.picture);
+        }
+        if let Some(cube) = &mut self.cube {
+            cube.apply(engine, &mut self.picture, true);
+        }
+        self.forget();
+        self.models.follow(plan, false);
+        self.models.start(engine, &self.picture);
+        self.started = true;
+    }
+
+    /// Drops all that was learnt but the models, which the next frame starts again.
+    pub fn forget(&mut self) {
+        (self.started, self.any_stale, self.camera.gain) = (false, false, 1.0);
+        self.camera.set_shift(Shift::default());
+        self.stale.fill(false);
+        self.clear_masks();
+        self.statics.iter_mut().for_each(StaticObjects::clear);
+        self.restlessness.iter_mut().for_each(Restlessness::clear);
+    }
+
+    fn clear_masks(&mut self) {
+        for mask in [
+            &mut self.mask,
+            &mut self.raw.foreground,
+            &mut self.raw.shadow,
+            &mut self.raw.highlight,
+        ] {
+            mask.fill(false);
+        }
+    }
+
+    pub fn process(
+        &mut self,
+        engine: &Engine,
+        plan: &Plan,
+        frame: &Frame<'_>,
+        clock: &mut Clock,
+        report: &mut dyn FnMut(Finding),
+    ) {
+        if !self.started {
+            clock.watch();
+            return self.start(engine, plan, frame);
+        }
+        self.picture.import(engine, frame, plan.scale);
+        if self.freeze_watch.as_mut().is_some_and(|watch| watch.is_frozen(&self.picture)) {
+            return;
+        }
+        let elapsed = clock.watch();
+        let colourless = is_colourless(&self.picture);
+        self.models.follow(plan, colourless);
+        self.prepare(engine, plan);
+        self.segment(engine, plan);
+
+        if !self.frozen
+            && let Some(change) =
+                self.camera.notice_change(elapsed, colourless, &self.models.background, &self.mask)
+        {
+            if self.camera.watch.is_news() {
+                report(Finding::SceneChange);
+            }
+            match change {
+                Change::Exposure => {}
+                Change::Lighting => self.relearn(engine),
+                Change::View => return self.start(engine, plan, frame),
+            }
+        }
+        self.find_objects(engine, plan, clock.now, elapsed, report);
+        if !self.frozen {
+            self.learn(engine, plan, elapsed);
+        }
+    }
+
+    /// Makes the picture comparable with the models.
+    fn prepare(&mut self, engine: &Engine, plan: &Plan) {
+        self.camera.align(engine, plan, &mut self.picture, &self.models.background);
+        if !self.frozen
+            && let Some(gain) = self.camera.take_large_gain()
+        {
+            self.models.expose(engine, gain);
+            self.statics
+                .iter_mut()
+                .flat_map(StaticObjects::colours_mut)
+                .for_each(|colours| expose(engine, colours, gain));
+        }
+        self.camera.level(engine, &mut self.picture);
+        if let Some(cube) = &mut self.cube {
+            cube.apply(engine, &mut self.picture, false);
+        }
+        if self.any_stale && !self.frozen {
+            self.models.heal(engine, &self.picture, &self.stale);
+            self.stale.fill(false);
+            self.any_stale = false;
+        }
+    }
+
+    fn segment(&mut self, engine: &Engine, plan: &Plan) {
+        let slack = self.restlessness.as_ref().map(Restlessness::slack);
+        let seen = Observation { picture: &self.picture, ignored: self.camera.blind(), slack };
+        self.models.long_term.classify(engine, seen, &mut self.raw);
+        if let Some(texture) = &mut self.texture {
+            texture.apply(engine, &self.picture, &self.models.background, &mut self.raw);
+        }
+        let held = self
+            .models
+            .companion
+            .as_mut()
+            .and_then(|companion| companion.hold(&self.raw.foreground));
+        core::mem::swap(&mut self.mask, &mut self.last_mask);
+        self.cleaner.clean(
+            engine,
+            held.unwrap_or(&self.raw.foreground),
+            plan.recipe(),
+            &mut self.mask,
+        );
+        if let Some(blind) = self.camera.blind() {
+            self.mask.combine(blind, |mask, blind| mask & !blind);
+        }
+    }
+
+    /// Learns the same view in another light, and keeps the objects in it.
+    fn relearn(&mut self, engine: &Engine) {
+        let owned = self.statics.as_ref().map(StaticObjects::owned);
+        self.models.relearn(engine, &self.picture, [owned, self.camera.blind()]);
+        self.clear_masks();
+        if let Some(statics) = &mut self.statics {
+            statics.forget_regions();
+            self.mask.copy_from(statics.owned());
+        }
+    }
+
+    fn find_objects(
+        &mut self,
+        engine: &Engine,
+        plan: &Plan,
+        now: Moment,
+        elapsed: Duration,
+        report: &mut dyn FnMut(Finding),
+    ) {
+        let Some(statics) = &mut self.statics else { return };
+        let (settings, companion) = (plan.static_settings(), self.models.companion.as_ref());
+        let background = companion.and_then(|companion| companion.last_known_background());
+        let input = statics::Input {
+            views: Views {
+                picture: &self.picture,
+                background: background.unwrap_or(&self.models.background),
+                mask: &self.mask,
+            },
+            eligible: companion.map(|companion| &companion.at_rest),
+            now,
+            elapsed,
+            background_age: self.models.age,
+            tolerance: (REST_MARGIN + REST_SIGMAS * self.models.long_term.initial_sigma()) as u8,
+            unsettled: self.camera.watch.is_unsettled(),
+            frozen: self.frozen,
+            settings: &settings,
+            policy: plan,
+        };
+        statics.update(engine, input).iter().for_each(|&found| report(Finding::Object(found)));
+        if let Some(watch) = &mut self.freeze_watch {
+            watch.note(
+                statics.changed_pixels() > settings.min_area / 4,
+                [&self.mask, &self.last_mask],
+            );
+        }
+        if !self.frozen
+            && let Some(healed) = statics.healed()
+        {
+            self.models.heal(engine, &self.picture, healed);
+            for mask in [&mut self.mask, &mut self.raw.foreground] {
+                mask.combine(healed, |mask, healed| mask & !healed);
+            }
+        }
+    }
+
+    fn learn(&mut self, engine: &Engine, plan: &Plan, elapsed: Duration) {
+        let turn = self.models.next_turn(plan, elapsed);
+        let slack = self.restlessness.as_ref().map(Restlessness::slack);
+        let seen = Observation { picture: &self.picture, ignored: self.camera.blind(), slack };
+        let owned = self.statics.as_ref().map(StaticObjects::owned);
+        self.models.learn(
+            engine,
+            plan,
+            Lesson { seen, turn, raw: &self.raw, mask: &self.mask, owned },
+        );
+        if let Some(restlessness) = &mut self.restlessness {
+            restlessness.update(engine, &self.raw.foreground, &self.mask, turn);
+        }
+    }
+}
