@@ -1,4 +1,4 @@
-//! Scores for foreground masks, [events] and tracks, against labels.
+//! Scores for foreground masks, [events] and [tracks], against labels.
 //!
 //! ```
 //! use stillwatch_metrics::{Confusion, Measure, label};
@@ -18,6 +18,7 @@ mod confusion;
 pub mod events;
 mod measure;
 mod ranking;
+pub mod tracks;
 
 pub use bounds::Bounds;
 pub use confusion::{Confusion, label};
