@@ -1,0 +1,131 @@
+//! One pass of a detector over a video, feeding every output.
+
+use crate::console::{self, Progress};
+use crate::input::Input;
+use crate::interrupt;
+use crate::output::Destination;
+use crate::video::{VideoFrame, timecode};
+use anyhow::Result;
+use std::collections::BTreeMap;
+use std::time::Instant;
+use stillwatch::{Detector, Event, EventKind, Rect};
+
+/// An output that follows the analysis frame by frame.
+pub trait Recorder {
+    /// Takes a frame that `detector` has just analysed.
+    fn record(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<()>;
+
+    /// Completes the output, and returns it ready to be committed if it is a file.
+    fn finish(self: Box<Self>) -> Result<Option<Destination>>;
+}
+
+/// What the summary reports.
+#[derive(Default)]
+struct Tally {
+    frames: u64,
+    foreground_shares: f64,
+    events: BTreeMap<&'static str, u64>,
+}
+
+/// Analyses `input` to its end or to Ctrl-C, puts the outputs in place, and prints a summary.
+///
+/// After an error, what could be written is kept, but replaces no earlier file.
+pub fn run(
+    input: &mut Input,
+    detector: &mut Detector,
+    mut recorders: Vec<Box<dyn Recorder + '_>>,
+) -> Result<()> {
+    let started = Instant::now();
+    let outcome = analyse(input, detector, &mut recorders);
+    let (mut finished, mut failure) = (Vec::new(), None);
+    for recorder in recorders {
+        match recorder.finish() {
+            Ok(destination) => finished.extend(destination),
+            Err(error) => failure = failure.or(Some(error)),
+        }
+    }
+    let tally = outcome.and_then(|tally| failure.map_or(Ok(tally), Err));
+    let Ok(tally) = tally else {
+        for path in finished.into_iter().filter_map(|output| output.salvage().ok()?) {
+            console::note(format!("kept the unfinished {}", path.display()));
+        }
+        return tally.map(drop);
+    };
+
+    if let Some(damage) = input.damage() {
+        console::note(format!("warning: {damage}"));
+    }
+    if interrupt::requested() {
+        console::note("stopped early, as asked");
+    }
+    console::note(summary(input, detector, &tally, started));
+    for output in finished {
+        if let Some(path) = output.commit()? {
+            console::note(format!("wrote {}", path.display()));
+        }
+    }
+    Ok(())
+}
+
+fn analyse(
+    input: &mut Input,
+    detector: &mut Detector,
+    recorders: &mut Vec<Box<dyn Recorder + '_>>,
+) -> Result<Tally> {
+    let (progress, mut tally) = (Progress::new(input.stream()), Tally::default());
+    while let Some(frame) = input.next()? {
+        let (before, layout) = (detector.layout(), frame.layout());
+        if layout != before || frame.source_changed {
+            let change = if layout == before {
+                "its pixel format".into()
+            } else {
+                format!("from {before} to {layout}")
+            };
+            progress.note(format!("{}  the video changes {change}", timecode(frame.time)));
+            detector.restart(layout)?;
+        }
+        let foreground = detector.apply(&frame.borrowed())?.count();
+        tally.frames += 1;
+        tally.foreground_shares += foreground as f64 / layout.size().area() as f64;
+        for event in detector.events() {
+            *tally.events.entry(event.kind.name()).or_default() += 1;
+            describe(event).into_iter().for_each(|line| progress.note(line));
+        }
+        for index in 0..recorders.len() {
+            // An output that has failed cannot be completed, so it is discarded.
+            recorders[index]
+                .record(frame, detector)
+                .inspect_err(|_| drop(recorders.remove(index)))?;
+        }
+        progress.advance_to(frame.time);
+    }
+    Ok(tally)
+}
+
+/// A line about an event that is worth the attention of someone at the terminal.
+fn describe(event: &Event) -> Option<String> {
+    let (time, Rect { x, y, width, height }) = (timecode(event.time), event.bounds);
+    match event.kind {
+        kind @ (EventKind::Abandoned | EventKind::Cleared | EventKind::Removed) => {
+            Some(format!("{time}  {kind} #{}, {width}×{height} at ({x}, {y})", event.id))
+        }
+        kind => (kind == EventKind::SceneChange).then(|| format!("{time}  {kind}")),
+    }
+}
+
+fn summary(input: &Input, detector: &Detector, tally: &Tally, started: Instant) -> String {
+    let (frames, seconds) = (tally.frames, started.elapsed().as_secs_f64());
+    let events: Vec<_> =
+        tally.events.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+    format!(
+        "{}: {frames} frames ({}, {}) in {seconds:.1} s, {:.0} a second with {}\n\
+         foreground: {:.1}%; events: {}",
+        input.name(),
+        input.stream().layout,
+        timecode(detector.time()),
+        frames as f64 / seconds,
+        detector.level(),
+        100.0 * tally.foreground_shares / frames.max(1) as f64,
+        if events.is_empty() { "none".into() } else { events.join(", ") },
+    )
+}

@@ -1,0 +1,64 @@
+//! `stillwatch detect`: masks, an overlay and events from a video.
+
+use crate::analysis::{self, Recorder};
+use crate::input::{Input, Timing};
+use crate::output::{Content, VideoTarget, refuse_clashes};
+use crate::record::{EventLog, MaskVideo, OverlayVideo};
+use crate::video::Rate;
+use crate::{pictures, settings};
+use anyhow::Result;
+use std::path::PathBuf;
+use stillwatch::Detector;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A video file, a folder of images, a URL such as rtsp://camera/stream, or - for standard input
+    input: PathBuf,
+    /// Write a mask for each frame: .y4m, lossless .mkv, a folder of PNG files, or - for Y4M
+    #[arg(long, value_name = "OUT")]
+    masks: Option<PathBuf>,
+    /// Write the video with the foreground, boxes and timers drawn in: .mp4, .mov, .mkv, .gif,
+    /// .y4m, a folder of PNG files, or - for Y4M
+    #[arg(long, value_name = "OUT")]
+    overlay: Option<PathBuf>,
+    /// Write events as JSON Lines, as they happen; - is standard output
+    #[arg(long, value_name = "OUT")]
+    events: Option<PathBuf>,
+    /// Take frames to come at this rate, whatever the input says: for images and raw streams
+    #[arg(long, value_name = "RATE")]
+    frame_rate: Option<Rate>,
+    #[command(flatten)]
+    settings: settings::Args,
+    #[command(flatten)]
+    pictures: pictures::Args,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let config = args.settings.config()?;
+    let inputs =
+        [args.input.as_path()].into_iter().chain(args.settings.file()).chain(args.pictures.files());
+    let outputs = [&args.masks, &args.overlay, &args.events].into_iter().flat_map(Option::as_deref);
+    refuse_clashes(&Vec::from_iter(inputs), &Vec::from_iter(outputs))?;
+    let masks =
+        args.masks.as_ref().map(|path| VideoTarget::new(path, Content::Masks)).transpose()?;
+    let overlay =
+        args.overlay.as_ref().map(|path| VideoTarget::new(path, Content::Pictures)).transpose()?;
+
+    let timing = Timing::Own(Rate::from_per_second(config.frame_rate.into()));
+    let mut input = Input::open(&args.input, args.frame_rate.map_or(timing, Timing::Fixed))?;
+    let stream = input.stream();
+    let mut detector = Detector::new(stream.layout, config)?;
+    args.pictures.apply(&mut detector)?;
+
+    let (size, mut recorders) = (stream.layout.size(), Vec::<Box<dyn Recorder>>::new());
+    if let Some(target) = masks {
+        recorders.push(Box::new(MaskVideo::new(target.create(size, stream.rate)?)));
+    }
+    if let Some(target) = overlay {
+        recorders.push(Box::new(OverlayVideo::new(target.create(size, stream.rate)?)));
+    }
+    if let Some(path) = &args.events {
+        recorders.push(Box::new(EventLog::create(path)?));
+    }
+    analysis::run(&mut input, &mut detector, recorders)
+}

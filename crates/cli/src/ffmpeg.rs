@@ -1,0 +1,136 @@
+//! Running the `ffmpeg` program, and learning from its log what went wrong.
+
+use anyhow::{Context, Result, anyhow, bail};
+use std::io::{BufRead, BufReader, ErrorKind};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::thread::{self, JoinHandle};
+
+/// Complaints kept from each end of the log. The cause is at one of them.
+const KEPT_COMPLAINTS: usize = 2;
+
+/// The start of an ffmpeg command line whose log names each line's level.
+pub fn command(log_level: &str) -> Command {
+    let mut command = Command::new("ffmpeg");
+    command.args(["-hide_banner", "-nostdin", "-nostats", "-loglevel"]);
+    command.arg(format!("repeat+level+{log_level}")).env("AV_LOG_FORCE_NOCOLOR", "1");
+    // Ctrl-C must reach us alone, so that we can stop ffmpeg between two frames.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x200);
+    command
+}
+
+/// A running ffmpeg. Dropping it kills it.
+pub struct Process {
+    child: Child,
+    log: Option<JoinHandle<Vec<String>>>,
+}
+
+impl Process {
+    /// Starts `command`, and hands each line of its log to `on_line` on another thread.
+    pub fn spawn(
+        command: &mut Command,
+        mut on_line: impl FnMut(&str) + Send + 'static,
+    ) -> Result<Self> {
+        let mut child =
+            command.stderr(Stdio::piped()).spawn().map_err(|error| match error.kind() {
+                ErrorKind::NotFound => anyhow!(
+                    "this needs the ffmpeg program (5.1 or later), which is not on the PATH; \
+                     Y4M files and image folders work without it"
+                ),
+                _ => anyhow!("cannot start ffmpeg: {error}"),
+            })?;
+        let log = BufReader::new(child.stderr.take().expect("it was piped"));
+        let log = thread::spawn(move || {
+            let mut complaints = Vec::new();
+            for line in log.split(b'\n').map_while(Result::ok) {
+                let line = String::from_utf8_lossy(&line);
+                on_line(&line);
+                if let Some(complaint) = complaint(&line).filter(|it| !complaints.contains(it)) {
+                    if complaints.len() == 2 * KEPT_COMPLAINTS {
+                        complaints.remove(KEPT_COMPLAINTS);
+                    }
+                    complaints.push(complaint);
+                }
+            }
+            complaints
+        });
+        Ok(Self { child, log: Some(log) })
+    }
+
+    pub fn take_stdin(&mut self) -> ChildStdin {
+        widened(self.child.stdin.take().expect("it was piped"))
+    }
+
+    pub fn take_stdout(&mut self) -> ChildStdout {
+        widened(self.child.stdout.take().expect("it was piped"))
+    }
+
+    /// Waits for ffmpeg to end. If it succeeded in spite of errors, returns what it said of them.
+    pub fn finish(&mut self) -> Result<Option<String>> {
+        let status = self.child.wait().context("cannot wait for ffmpeg")?;
+        let complaints = self.log.take().and_then(|log| log.join().ok()).unwrap_or_default();
+        let said = (!complaints.is_empty()).then(|| format!("ffmpeg: {}", complaints.join("; ")));
+        match (status.code(), said) {
+            (Some(0), said) => Ok(said),
+            // ffmpeg ends with 255 after a signal that it could catch.
+            (None | Some(255), _) => bail!("ffmpeg was killed ({status})"),
+            (_, Some(said)) if said.contains("'fps_mode'") => bail!("ffmpeg is older than 5.1"),
+            (_, Some(said)) if said.contains("matches no streams") => bail!("it holds no video"),
+            (_, Some(said)) => bail!(said),
+            (_, None) => bail!("ffmpeg failed ({status})"),
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Lets a pipe hold a frame or so, which saves a switch of process for every 64 kB.
+#[cfg(target_os = "linux")]
+fn widened<Pipe: std::os::fd::AsFd>(pipe: Pipe) -> Pipe {
+    // A refusal costs only speed.
+    let _ = rustix::pipe::fcntl_setpipe_size(&pipe, 1 << 20);
+    pipe
+}
+
+#[cfg(not(target_os = "linux"))]
+fn widened<Pipe>(pipe: Pipe) -> Pipe {
+    pipe
+}
+
+/// The message in a line of the log, if it tells of an error or of damaged data.
+fn complaint(line: &str) -> Option<String> {
+    let after = |level| Some(line.split_once(level)?.1.trim());
+    let damage = || after("[warning] ").filter(|message| message.contains("corrupt"));
+    let message = after("[error] ").or_else(|| after("[fatal] ")).or_else(damage)?;
+    (!message.is_empty()).then(|| without_passwords(message.trim_end_matches('.')))
+}
+
+/// `text` with the user and password of each URL hidden, since messages end up in logs.
+pub fn without_passwords(text: &str) -> String {
+    let hide = |word: &str| {
+        let (scheme, rest) = word.split_once("://")?;
+        Some(format!("{scheme}://***@{}", rest.rsplit_once('@')?.1))
+    };
+    text.split(' ').map(|word| hide(word).unwrap_or(word.into())).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn complaints_are_errors_and_damage_without_passwords() {
+        let refused = complaint("[error] rtsp://admin:s@cret@camera/main: Connection refused\r");
+        assert_eq!(refused.unwrap(), "rtsp://***@camera/main: Connection refused");
+        assert_eq!(complaint("[avi @ 0x1] [warning] Packet corrupt.").unwrap(), "Packet corrupt");
+        assert_eq!(complaint("[swscaler @ 0x1] [warning] deprecated pixel format used"), None);
+    }
+}

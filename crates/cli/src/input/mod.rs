@@ -1,0 +1,249 @@
+//! Video from files, folders and streams, decoded on a thread of its own.
+
+mod clock;
+mod images;
+mod piped;
+mod showinfo;
+mod y4m;
+
+pub use images::{is_image, read_image};
+
+use crate::ffmpeg::{self, Process};
+use crate::interrupt;
+use crate::video::{Rate, VideoFrame};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clock::Clock;
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+use std::{fs, thread};
+use stillwatch_frame::Layout;
+
+/// Frames in flight between the two threads: one at each end, and slack for slow key frames.
+const BUFFERS: usize = 4;
+/// How soon a stalled stream notices Ctrl-C.
+const POLL: Duration = Duration::from_millis(100);
+
+/// What a source says about itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Header {
+    pub rate: Option<Rate>,
+    pub duration: Option<Duration>,
+    pub frames: Option<u64>,
+}
+
+/// The outcome of asking for the next frame.
+pub enum Decoded {
+    /// The buffer holds a frame, with this timestamp in microseconds if it has one.
+    Frame(Option<i64>),
+    End,
+    /// The source ended in the middle of a frame, for this reason.
+    CutShort(String),
+}
+
+/// One kind of source.
+pub trait Decoder: Send + 'static {
+    fn decode(&mut self, frame: &mut VideoFrame) -> Result<Decoded>;
+
+    /// Asked after the first frame.
+    fn header(&self) -> Header;
+}
+
+/// Where frames get their times from.
+#[derive(Clone, Copy, Debug)]
+pub enum Timing {
+    /// From the source, or from this rate if it states none.
+    Own(Rate),
+    /// From this rate, whatever the source says.
+    Fixed(Rate),
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self::Own(Rate::DEFAULT)
+    }
+}
+
+/// What is known of a video once its first frame has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Stream {
+    /// That of the first frame. Later ones may differ.
+    pub layout: Layout,
+    /// The nominal rate. Timestamps may depart from it.
+    pub rate: Rate,
+    pub duration: Option<Duration>,
+}
+
+enum Message {
+    Opened(Stream),
+    Frame(VideoFrame),
+    End(Result<Option<String>>),
+}
+
+/// An open video with at least one frame.
+pub struct Input {
+    name: String,
+    stream: Stream,
+    messages: Receiver<Message>,
+    spare: Sender<VideoFrame>,
+    current: VideoFrame,
+    process: Option<Process>,
+    has_ended: bool,
+    damage: Option<String>,
+}
+
+impl Input {
+    /// Opens a Y4M file, an image or a folder of them; or through ffmpeg any other file, a URL, or
+    /// `-` for standard input.
+    pub fn open(path: &Path, timing: Timing) -> Result<Self> {
+        let name = match path.to_string_lossy().as_ref() {
+            "-" => "standard input".to_owned(),
+            name => ffmpeg::without_passwords(name),
+        };
+        let source = open_source(path).with_context(|| format!("cannot read {name}"))?;
+        Self::start(name, source.0, source.1, timing)
+    }
+
+    /// Takes frames from any decoder.
+    pub fn from_decoder(name: &str, decoder: impl Decoder) -> Result<Self> {
+        Self::start(name.to_owned(), Box::new(decoder), None, Timing::default())
+    }
+
+    fn start(
+        name: String,
+        mut decoder: Box<dyn Decoder>,
+        process: Option<Process>,
+        timing: Timing,
+    ) -> Result<Self> {
+        let ((sender, messages), (spare, buffers)) = (mpsc::channel(), mpsc::channel());
+        (1..BUFFERS).try_for_each(|_| spare.send(VideoFrame::default()))?;
+        // The thread is never joined, since it may be stuck in a read when we are asked to stop.
+        thread::spawn(move || {
+            let ending = decode_all(&mut *decoder, timing, &buffers, &sender);
+            sender.send(Message::End(ending))
+        });
+        let stream = Stream { layout: Layout::default(), rate: Rate::DEFAULT, duration: None };
+        let current = VideoFrame::default();
+        let mut input = Self {
+            name,
+            stream,
+            messages,
+            spare,
+            current,
+            process,
+            has_ended: false,
+            damage: None,
+        };
+        match input.receive()? {
+            Some(Message::Opened(stream)) => input.stream = stream,
+            _ if interrupt::requested() => bail!("stopped before {} gave a frame", input.name),
+            _ => {
+                let cause = input.damage.map(|cause| format!(": {cause}")).unwrap_or_default();
+                bail!("{} has no frames{cause}", input.name)
+            }
+        }
+        Ok(input)
+    }
+
+    /// The source as messages name it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn stream(&self) -> Stream {
+        self.stream
+    }
+
+    /// The next frame, or `None` at the end or after Ctrl-C.
+    pub fn next(&mut self) -> Result<Option<&VideoFrame>> {
+        let Some(Message::Frame(frame)) = self.receive()? else { return Ok(None) };
+        // A decoder that has reached the end takes no more buffers.
+        let _ = self.spare.send(std::mem::replace(&mut self.current, frame));
+        Ok(Some(&self.current))
+    }
+
+    /// A warning, once the end is reached, if the source was truncated or partly unreadable.
+    pub fn damage(&self) -> Option<String> {
+        self.damage.as_ref().map(|cause| {
+            format!(
+                "{} is truncated or damaged, and was read as far as possible: {cause}",
+                self.name
+            )
+        })
+    }
+
+    fn receive(&mut self) -> Result<Option<Message>> {
+        while !self.has_ended && !interrupt::requested() {
+            let ending = match self.messages.recv_timeout(POLL) {
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => Err(anyhow!("the decoder crashed")),
+                Ok(Message::End(ending)) => ending,
+                Ok(message) => return Ok(Some(message)),
+            };
+            self.has_ended = true;
+            let ending = match (ending, self.process.take()) {
+                (Ok(cut), Some(mut process)) => process.finish().map(|said| said.or(cut)),
+                (ending, _) => ending,
+            };
+            self.damage = ending.with_context(|| format!("cannot read {}", self.name))?;
+        }
+        Ok(None)
+    }
+}
+
+fn open_source(path: &Path) -> Result<(Box<dyn Decoder>, Option<Process>)> {
+    let through_ffmpeg = |source| {
+        piped::open(source).map(|(decoder, process)| (Box::new(decoder) as _, Some(process)))
+    };
+    let metadata = match (path.to_str(), fs::metadata(path)) {
+        (Some("-"), _) => return through_ffmpeg(piped::Source::StandardInput),
+        (Some(url), Err(_)) if url.contains("://") => {
+            return through_ffmpeg(piped::Source::Url(url));
+        }
+        (_, metadata) => metadata?,
+    };
+    ensure!(!metadata.is_file() || metadata.len() > 0, "the file is empty");
+    if metadata.is_dir() || is_image(path) {
+        Ok((Box::new(images::Images::open(path)?), None))
+    } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("y4m")) {
+        Ok((Box::new(y4m::Y4m::open(path)?), None))
+    } else {
+        through_ffmpeg(piped::Source::File(path))
+    }
+}
+
+/// Fills buffers until the source ends or nobody listens. Returns why it was cut short, if it was.
+fn decode_all(
+    decoder: &mut dyn Decoder,
+    timing: Timing,
+    buffers: &Receiver<VideoFrame>,
+    messages: &Sender<Message>,
+) -> Result<Option<String>> {
+    let mut clock = None;
+    for mut frame in buffers {
+        let timestamp = match decoder.decode(&mut frame)? {
+            Decoded::Frame(timestamp) => timestamp.filter(|_| matches!(timing, Timing::Own(_))),
+            Decoded::End => break,
+            Decoded::CutShort(cause) => return Ok(Some(cause)),
+        };
+        let clock = match &mut clock {
+            Some(clock) => clock,
+            None => {
+                let stream = describe(frame.layout(), decoder.header(), timing);
+                messages.send(Message::Opened(stream))?;
+                clock.insert(Clock::new(stream.rate))
+            }
+        };
+        frame.time = clock.tick(timestamp);
+        messages.send(Message::Frame(frame))?;
+    }
+    Ok(None)
+}
+
+fn describe(layout: Layout, header: Header, timing: Timing) -> Stream {
+    let (rate, duration) = match timing {
+        Timing::Own(fallback) => (header.rate.unwrap_or(fallback), header.duration),
+        Timing::Fixed(rate) => (rate, None),
+    };
+    Stream { layout, rate, duration: header.frames.map(|frames| rate.time_of(frames)).or(duration) }
+}

@@ -1,0 +1,58 @@
+//! The `stillwatch` command.
+
+mod analysis;
+mod canvas;
+mod console;
+mod demo;
+mod detect;
+mod eval;
+mod ffmpeg;
+mod input;
+mod interrupt;
+mod output;
+mod pictures;
+mod record;
+mod settings;
+mod text;
+mod video;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Foreground masks and abandoned objects from a fixed camera's video
+#[derive(Parser)]
+#[command(name = "stillwatch", version)]
+enum Command {
+    /// Find a bag that is left in a generated scene, and write an animation of it
+    Demo(demo::Args),
+    /// Find the foreground and events in a video
+    Detect(Box<detect::Args>),
+    /// Score masks, events or tracks against the truth
+    Eval(eval::Args),
+    /// Print every setting with its meaning and value, as a config file
+    Settings(settings::Args),
+    /// List the presets, and the settings in which they differ
+    Presets,
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    interrupt::catch()?;
+    match command {
+        Command::Demo(args) => demo::run(&args),
+        Command::Detect(args) => detect::run(&args),
+        Command::Eval(args) => eval::run(&args),
+        Command::Settings(args) => settings::print(&args),
+        Command::Presets => settings::print_presets(),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(()) if interrupt::requested() => interrupt::EXIT_STATUS.into(),
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}

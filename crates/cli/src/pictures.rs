@@ -1,0 +1,56 @@
+//! The images that tell a detector about its scene.
+
+use crate::input::read_image;
+use crate::video::VideoFrame;
+use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+use stillwatch::{Bitmap, Detector, PixelFormat};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Scene (images of the video's size)")]
+#[group(skip)]
+pub struct Args {
+    /// White where nothing is ever foreground, such as over a burnt-in clock
+    #[arg(long, value_name = "IMAGE")]
+    ignore_mask: Option<PathBuf>,
+    /// White where the background is kept as it first was
+    #[arg(long, value_name = "IMAGE")]
+    do_not_learn_mask: Option<PathBuf>,
+    /// The scene with nothing in it, to start from
+    #[arg(long, value_name = "IMAGE")]
+    empty_scene: Option<PathBuf>,
+}
+
+impl Args {
+    /// The files that are read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [&self.ignore_mask, &self.do_not_learn_mask, &self.empty_scene]
+            .into_iter()
+            .flat_map(Option::as_deref)
+    }
+
+    pub fn apply(&self, detector: &mut Detector) -> Result<()> {
+        let layout = detector.layout();
+        let read = |path: &Path, format| {
+            let (mut image, mut converted) = (VideoFrame::default(), VideoFrame::default());
+            read_image(path, false, &mut image)?;
+            let (size, expected) = (image.layout().size(), layout.size());
+            ensure!(size == expected, "{} is {size}, but the video is {expected}", path.display());
+            converted.convert(&image, format).map(|()| converted)
+        };
+        let read_mask = |path: &Option<PathBuf>| -> Result<Option<Bitmap>> {
+            let Some(path) = path else { return Ok(None) };
+            let grey = read(path, PixelFormat::Gray8)?;
+            let mask =
+                Bitmap::from_fn(layout.size(), |x, y| grey.data()[y * layout.width + x] >= 128)?;
+            ensure!(mask.count() > 0, "{} marks no pixel; paint the area white", path.display());
+            Ok(Some(mask))
+        };
+        if let Some(path) = &self.empty_scene {
+            detector.set_empty_scene(&read(path, layout.format)?.borrowed())?;
+        }
+        detector.set_ignore_mask(read_mask(&self.ignore_mask)?.as_ref())?;
+        detector.set_do_not_learn_mask(read_mask(&self.do_not_learn_mask)?.as_ref())?;
+        Ok(())
+    }
+}

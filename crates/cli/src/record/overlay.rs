@@ -1,0 +1,77 @@
+//! The input with the detector's findings drawn over it.
+
+use super::mask_frame;
+use crate::analysis::Recorder;
+use crate::canvas::{Canvas, Colour};
+use crate::output::{Destination, VideoWriter};
+use crate::video::{VideoFrame, timecode};
+use anyhow::Result;
+use std::time::Duration;
+use stillwatch::{Detector, Event, EventKind};
+
+/// How long an event stays on screen when it leaves no object to draw.
+const LINGER: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct Overlay {
+    canvas: Canvas,
+    mask: VideoFrame,
+    recent: Vec<Event>,
+}
+
+impl Overlay {
+    /// Draws what `detector` has just found in `frame`.
+    pub fn draw(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<&VideoFrame> {
+        let (canvas, now) = (&mut self.canvas, detector.time());
+        canvas.load(frame)?;
+        mask_frame(detector, &mut self.mask)?;
+        canvas.tint(self.mask.data(), Colour::GREEN);
+        for zone in &detector.config().zones {
+            canvas.labelled_polygon(&zone.polygon, &zone.name, Colour::WHITE);
+        }
+
+        self.recent.extend(detector.events());
+        self.recent.retain(|event| now.saturating_sub(event.time) < LINGER);
+        let mut caption = timecode(now);
+        for event in &self.recent {
+            let text = format!("{} #{}", event.kind, event.id);
+            match event.kind {
+                EventKind::Removed => canvas.labelled_box(event.bounds, &text, Colour::BLUE),
+                EventKind::Cleared => canvas.labelled_box(event.bounds, &text, Colour::WHITE),
+                EventKind::SceneChange => caption = format!("{}  scene change", timecode(now)),
+                _ => {}
+            }
+        }
+        for object in detector.objects() {
+            let seconds = now.saturating_sub(object.since).as_secs();
+            let (text, colour) = match object.abandoned {
+                true => (format!("abandoned #{}, {seconds} s", object.id), Colour::RED),
+                false => (format!("{seconds} s"), Colour::AMBER),
+            };
+            canvas.labelled_box(object.bounds, &text, colour);
+        }
+        canvas.label(0, 0, &caption, Colour::BLACK);
+        Ok(canvas.frame())
+    }
+}
+
+pub struct OverlayVideo {
+    overlay: Overlay,
+    writer: VideoWriter,
+}
+
+impl OverlayVideo {
+    pub fn new(writer: VideoWriter) -> Self {
+        Self { overlay: Overlay::default(), writer }
+    }
+}
+
+impl Recorder for OverlayVideo {
+    fn record(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<()> {
+        self.writer.write(self.overlay.draw(frame, detector)?)
+    }
+
+    fn finish(self: Box<Self>) -> Result<Option<Destination>> {
+        self.writer.finish().map(Some)
+    }
+}

@@ -1,0 +1,161 @@
+//! From presets, config files and flags to a `Config`, and back to text.
+
+use crate::{console, text};
+use anyhow::{Context, Result, bail};
+use std::path::{Path, PathBuf};
+use stillwatch::Config;
+use toml::{Table, Value};
+
+/// The detector's settings. Each flag overrides those above it.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Settings")]
+#[group(skip)]
+pub struct Args {
+    #[arg(long, value_name = "NAME", help = format!("The settings to start from: {}", Config::PRESETS.join(", ")))]
+    preset: Option<String>,
+    /// A TOML file of settings, such as `stillwatch settings` prints
+    #[arg(long, value_name = "FILE.toml")]
+    config: Option<PathBuf>,
+    /// Change one setting; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// How long an object rests before it is reported as abandoned
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    alarm_after: Option<String>,
+    /// Threads for the analysis; decoding has its own
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    threads: Option<String>,
+}
+
+impl Args {
+    /// The file that is read, if any.
+    pub fn file(&self) -> Option<&Path> {
+        self.config.as_deref()
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        let preset = self.preset.as_deref().map(Config::preset).transpose()?;
+        let mut config = match self.file() {
+            Some(path) => from_toml(&text::read(path, 1)?, preset)
+                .with_context(|| format!("in {}", path.display()))?,
+            None => preset.unwrap_or_default(),
+        };
+        for pair in &self.set {
+            let (key, value) = pair
+                .split_once('=')
+                .with_context(|| format!("--set takes KEY=VALUE, not `{pair}`"))?;
+            config.set(key, value)?;
+        }
+        for (key, value) in [("alarm_after", &self.alarm_after), ("threads", &self.threads)] {
+            value.as_ref().map(|value| config.set(key, value)).transpose()?;
+        }
+        config.validate()?;
+        Ok(config)
+    }
+}
+
+/// The config in a file. `preset`, if there is one, stands in for the file's own.
+fn from_toml(text: &str, preset: Option<Config>) -> Result<Config> {
+    let mut table: Table = text.parse()?;
+    let named = table.remove("preset").map(|name| Config::preset(&plain(&name))).transpose()?;
+    let mut config = preset.or(named).unwrap_or_default();
+    table.iter().try_for_each(|(key, value)| assign(&mut config, key, value))?;
+    Ok(config)
+}
+
+fn assign(config: &mut Config, key: &str, value: &Value) -> Result<()> {
+    match value {
+        Value::Table(table) => table
+            .iter()
+            .try_for_each(|(inner, value)| assign(config, &format!("{key}.{inner}"), value)),
+        Value::Array(items) if items.iter().any(Value::is_table) => {
+            bail!("`{key}` is a list of tables; write each zone as [zone.NAME]")
+        }
+        value => Ok(config.set(key, &plain(value))?),
+    }
+}
+
+/// A value as `Config::set` takes it: `[[1, 2], [3, 4]]` is `1,2 3,4`.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => {
+            let separator = if items.iter().any(Value::is_array) { " " } else { "," };
+            items.iter().map(plain).collect::<Vec<_>>().join(separator)
+        }
+        other => other.to_string(),
+    }
+}
+
+/// `text` as a TOML value, quoted unless it is a number or a truth value.
+fn literal(text: &str) -> String {
+    let is_bare = text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok();
+    if is_bare { text.to_owned() } else { quoted(text) }
+}
+
+/// JSON's escapes are TOML's too, and keep the text on one line, as a key needs.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// A config file that gives `config` again, with each setting explained.
+fn to_toml(config: &Config) -> String {
+    let entry = |(key, value): (String, String)| {
+        let value = literal(&value);
+        if let Some((zone, field)) = key.strip_prefix("zone.").and_then(|it| it.rsplit_once('.')) {
+            return format!("zone.{}.{field} = {value}\n", quoted(zone));
+        }
+        let setting = Config::SETTINGS.iter().find(|setting| setting.key == key);
+        format!("# {}\n{key} = {value}\n\n", setting.map_or("", |setting| setting.doc))
+    };
+    config.entries().map(entry).collect()
+}
+
+/// `stillwatch settings`
+pub fn print(args: &Args) -> Result<()> {
+    console::print(to_toml(&args.config()?).trim_end())
+}
+
+/// `stillwatch presets`
+pub fn print_presets() -> Result<()> {
+    let presets = Config::PRESETS.iter().map(|name| Config::preset(name));
+    let presets = presets.collect::<Result<Vec<_>, _>>()?;
+    let mut rows = vec![[""].iter().chain(Config::PRESETS).map(|&name| name.into()).collect()];
+    for setting in Config::SETTINGS {
+        let values = presets.iter().map(|preset| preset.get(setting.key));
+        let mut values = values.collect::<Result<Vec<_>, _>>()?;
+        if values.iter().any(|value| *value != values[0]) {
+            values.insert(0, setting.key.into());
+            rows.push(values);
+        }
+    }
+    console::print(console::table(&rows))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn printed_settings_read_back_the_same() {
+        for name in Config::PRESETS {
+            let mut config = Config::preset(name).unwrap();
+            for zone in ["gate 2.1", "7", "\"back\" door\\", "it's\n\"new\""] {
+                config.set(&format!("zone.{zone}.polygon"), "0,0 9.5,0 9,9").unwrap();
+            }
+            assert_eq!(from_toml(&to_toml(&config), None).unwrap(), config);
+        }
+    }
+
+    #[test]
+    fn tables_and_arrays_become_keys_in_their_order() {
+        let text = "preset = 'sgmm'\nmodes = 4.0\n[zone.gate]\npolygon = [[0, 0], [9.5, 0], [9, 9]]\n\
+                    alarm_after = 5\n[zone.door]\npolygon = '1,1 2,1 2,2'";
+        let mut expected = Config::preset("sgmm").unwrap();
+        expected.modes = 4;
+        expected.set("zone.gate.polygon", "0,0 9.5,0 9,9").unwrap();
+        expected.set("zone.gate.alarm_after", "5").unwrap();
+        expected.set("zone.door.polygon", "1,1 2,1 2,2").unwrap();
+        assert_eq!(from_toml(text, None).unwrap(), expected);
+    }
+}

@@ -1,0 +1,10 @@
+//! The command, run as a user runs it. Tests that need ffmpeg are marked as ignored.
+
+mod detect;
+mod eval;
+#[cfg(target_os = "linux")]
+mod failures;
+mod formats;
+mod inputs;
+mod settings;
+mod support;
