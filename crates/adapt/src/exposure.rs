@@ -16,8 +16,7 @@ pub fn expose(engine: &Engine, picture: &mut Picture, gain: f32) {
 #[inline(always)]
 fn scale(isa: impl Isa, plane: &mut [u8], black: i16, gain: i16) {
     for block in plane.as_chunks_mut::<LANES>().0 {
-        let eighths = ((isa.widen(block) - black) << 7).mul_high(gain);
-        *block = ((eighths + (8 * black + 4)) >> 3).clamp(0, 255).bytes();
+        *block = (((isa.widen(block) - black) << 3).mul_round(gain) + black).clamp(0, 255).bytes();
     }
 }
 

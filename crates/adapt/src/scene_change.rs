@@ -113,9 +113,7 @@ impl SceneWatch {
         let moved = lasted(&mut self.moved_for, held) >= MOVED_TIME;
 
         let other_mode = lasted(&mut self.other_mode_for, signs.other_colour_mode) >= MODE_TIME;
-        let flooded = signs.foreground > FLOODED
-            && !lost
-            && (survey.relit > RELIT || !self.episode.is_zero());
+        let flooded = signs.foreground > FLOODED && !lost && survey.relit > RELIT;
         let change = if new_view || moved {
             Change::View
         } else if other_mode && !(lost && survey.partly_intact) || flooded {

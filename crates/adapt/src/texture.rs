@@ -79,15 +79,15 @@ fn find_differing<I: Isa>(
             continue;
         }
         let (seen, known) = (isa.widen(&picture.luma()[at..]), isa.widen(&background.luma()[at..]));
-        // Each derivative is scaled by the other picture's brightness, in eighths, to save dividing.
+        // Each derivative is scaled by the other picture's brightness, in quarters, to save dividing.
         let (mut error, mut detail) = (isa.splat(0), isa.splat(0));
         for step in [across, down] {
-            let expected = curvature(isa, background, at, step, known).mul_high(seen << 7);
-            let found = curvature(isa, picture, at, step, seen).mul_high(known << 7);
+            let expected = curvature(isa, background, at, step, known).mul_round(seen << 7);
+            let found = curvature(isa, picture, at, step, seen).mul_round(known << 7);
             error = error.saturating_add(found.saturating_sub(expected).abs());
             detail = detail.saturating_add(expected.abs());
         }
-        let allowed = ((known * NOISE) >> 3).saturating_add((detail >> 4) * BLUR);
+        let allowed = ((known * NOISE) >> 2).saturating_add((detail >> 4) * BLUR);
         *out = error.gt(allowed).bits() & (shadow | highlight | masks.foreground.words()[block]);
     }
 }

@@ -56,7 +56,7 @@ pub trait Primitives: Copy {
     fn max(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn saturating_add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn saturating_sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
-    fn mul_high(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn mul_round(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn abs(self, a: Self::Raw) -> Self::Raw;
     fn shl(self, a: Self::Raw, bits: u32) -> Self::Raw;
     fn shr(self, a: Self::Raw, bits: u32) -> Self::Raw;

@@ -70,8 +70,8 @@ impl<I: Isa> Lanes<I> {
         saturating_add;
         /// The difference, held within 16 bits.
         saturating_sub;
-        /// The product divided by 65,536, rounded down.
-        mul_high;
+        /// The product divided by 32,768, to the nearest. Only one factor may be `i16::MIN`.
+        mul_round;
         /// Bitwise exclusive or.
         xor;
     }
@@ -88,14 +88,19 @@ impl<I: Isa> Lanes<I> {
         self.max(low).min(high)
     }
 
-    /// The product divided by 65,536, rounded up where its fraction exceeds a threshold.
+    /// The product divided by 32,768, plus `dither` 65,536ths, to the nearest.
     ///
-    /// `dither` is that threshold, from `i16::MIN` for 0 to `i16::MAX` for 1. Varying it evenly
-    /// over time makes the rounding unbiased, so that tiny steps add up instead of vanishing.
+    /// Varying `dither` evenly over time makes the rounding unbiased, so that tiny steps add up
+    /// instead of vanishing.
     #[inline(always)]
     pub fn mul_dithered(self, other: Self, dither: i16) -> Self {
-        let floor = self.mul_high(other);
-        (self * other).xor(i16::MIN).gt(dither).select(floor + 1, floor)
+        // What rounding left over, in 65,536ths. Adding the dither carries if that overflows.
+        let (nearest, left_over) = (self.mul_round(other), self * (other << 1));
+        let sign = dither >> 15;
+        left_over
+            .xor(sign)
+            .gt((i16::MAX ^ sign).wrapping_sub(dither) ^ sign)
+            .select(nearest + (sign | 1), nearest)
     }
 
     /// `self / divisor` in 64ths, rounded down and held below 2. Both lie in `0..=255`.

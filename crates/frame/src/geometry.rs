@@ -17,36 +17,43 @@ pub struct Size {
 
 impl Size {
     /// A size of `width` by `height`.
+    #[inline]
     pub const fn new(width: usize, height: usize) -> Self {
         Self { width, height }
     }
 
     /// The number of pixels.
+    #[inline]
     pub const fn area(self) -> usize {
         self.width * self.height
     }
 
     /// Blocks of 32 pixels that cover a row.
+    #[inline]
     pub const fn row_blocks(self) -> usize {
         self.width.div_ceil(LANES)
     }
 
     /// Blocks of 32 pixels that cover a whole band.
+    #[inline]
     pub const fn band_blocks(self) -> usize {
         self.row_blocks() * BAND_ROWS
     }
 
     /// Blocks of 32 pixels that cover the image.
+    #[inline]
     pub const fn blocks(self) -> usize {
         self.row_blocks() * self.height
     }
 
     /// The size at which each pixel stands for `scale` by `scale` of these.
+    #[inline]
     pub const fn reduced(self, scale: usize) -> Self {
         Self::new(self.width.div_ceil(scale), self.height.div_ceil(scale))
     }
 
     /// The box around the whole image.
+    #[inline]
     pub const fn rect(self) -> Rect {
         Rect::new(0, 0, self.width, self.height)
     }
@@ -88,41 +95,49 @@ persist!(Rect { x, y, width, height } valid |rect| {
 
 impl Rect {
     /// The box with its top left corner at `(x, y)`.
+    #[inline]
     pub const fn new(x: usize, y: usize, width: usize, height: usize) -> Self {
         Self { x, y, width, height }
     }
 
     /// The box that covers these columns and rows. It is empty if either range is.
+    #[inline]
     pub fn spanning(columns: ops::Range<usize>, rows: ops::Range<usize>) -> Self {
         Self::new(columns.start, rows.start, columns.len(), rows.len())
     }
 
     /// One past the last column.
+    #[inline]
     pub const fn right(self) -> usize {
         self.x + self.width
     }
 
     /// One past the last row.
+    #[inline]
     pub const fn bottom(self) -> usize {
         self.y + self.height
     }
 
     /// The columns inside.
+    #[inline]
     pub const fn columns(self) -> ops::Range<usize> {
         self.x..self.right()
     }
 
     /// The rows inside.
+    #[inline]
     pub const fn rows(self) -> ops::Range<usize> {
         self.y..self.bottom()
     }
 
     /// The number of pixels inside.
+    #[inline]
     pub const fn area(self) -> usize {
         self.width * self.height
     }
 
     /// The middle.
+    #[inline]
     pub fn centre(self) -> Point {
         Point {
             x: self.x as f32 + self.width as f32 / 2.0,
@@ -131,11 +146,13 @@ impl Rect {
     }
 
     /// Whether pixel `(x, y)` is inside.
+    #[inline]
     pub fn contains(self, x: usize, y: usize) -> bool {
         self.columns().contains(&x) && self.rows().contains(&y)
     }
 
     /// The part that lies in both boxes.
+    #[inline]
     pub fn intersection(self, other: Self) -> Self {
         Self::spanning(
             self.x.max(other.x)..self.right().min(other.right()),
@@ -144,11 +161,13 @@ impl Rect {
     }
 
     /// Whether the boxes share a pixel.
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         self.intersection(other).area() > 0
     }
 
     /// The smallest box around both.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self::spanning(
             self.x.min(other.x)..self.right().max(other.right()),
@@ -157,12 +176,14 @@ impl Rect {
     }
 
     /// The shared area over the area that either covers: 1 for equal boxes, 0 for separate ones.
+    #[inline]
     pub fn iou(self, other: Self) -> f32 {
         let shared = self.intersection(other).area();
         shared as f32 / (self.area() + other.area() - shared).max(1) as f32
     }
 
     /// The box with `margin` more on every side, cut to an image of `size`.
+    #[inline]
     pub fn grown(self, margin: usize, size: Size) -> Self {
         Self::spanning(
             self.x.saturating_sub(margin)..(self.right() + margin).min(size.width),
@@ -171,6 +192,7 @@ impl Rect {
     }
 
     /// The same box in an image `scale` times as large, cut to that image's `size`.
+    #[inline]
     pub fn enlarged(self, scale: usize, size: Size) -> Self {
         Self::new(self.x * scale, self.y * scale, self.width * scale, self.height * scale)
             .intersection(size.rect())

@@ -1,8 +1,8 @@
 //! Telling foreground from background, without changing the model.
 
-use crate::Band;
 use crate::band::specialise;
 use crate::gaussian::Sample;
+use crate::{Band, MAX_MODES};
 use stillwatch_compute::{Block, Isa, Memory, OutOfMemory};
 use stillwatch_frame::{Bitmap, Picture, Size};
 
@@ -102,9 +102,8 @@ impl Band<'_> {
             }
         }
         for (block, (unmatched, header)) in out.iter_mut().zip(self.headers.iter()).enumerate() {
-            for (mode, &background) in
-                header.background.iter().enumerate().take(self.shape.modes).skip(1)
-            {
+            for mode in 1..self.shape.modes.min(MAX_MODES) {
+                let background = header.background[mode];
                 if *unmatched & background == 0 {
                     break;
                 }

@@ -132,7 +132,7 @@ impl Band<'_> {
         let mut share = freed;
         for count in 2..MAX_MODES as i16 {
             share =
-                heirs.lt(count).select(share, freed.mul_high((65_535 / i32::from(count)) as i16));
+                heirs.lt(count).select(share, freed.mul_round((32_767 / i32::from(count)) as i16));
         }
         for mode in 0..modes {
             let weight = self.weight(isa, block, mode)
@@ -160,10 +160,10 @@ impl Band<'_> {
                 let first = self.slot(block, mode) * planes;
                 let means = &mut self.gaussians[first..][..channels];
                 for (mean, black) in means.iter_mut().zip([0, 128, 128]) {
-                    // In eighths of a level, which leaves room to grow.
+                    // In sixteenths of a level, which leaves room to grow.
                     let scaled =
-                        (isa.load(mean) - (black << MEAN_BITS)).mul_high(gain) + (black << 3);
-                    *mean = (scaled.clamp(0, 255 << 3) << 4).block();
+                        (isa.load(mean) - (black << MEAN_BITS)).mul_round(gain) + (black << 4);
+                    *mean = (scaled.clamp(0, 255 << 4) << 3).block();
                 }
             }
         }

@@ -35,11 +35,10 @@ pub struct Gaussian<I: Isa, const C: usize, const V: usize> {
     pub variance: [Lanes<I>; V],
 }
 
-/// The square of a difference of means, in grey levels. It stops growing at 128 levels.
+/// A difference of means as a squared distance.
 #[inline(always)]
 pub fn squared<I: Isa>(difference: Lanes<I>) -> Lanes<I> {
-    let doubled = difference.saturating_add(difference);
-    doubled.mul_high(doubled)
+    difference.mul_round(difference)
 }
 
 impl<I: Isa, const C: usize, const V: usize> Gaussian<I, C, V> {
@@ -70,14 +69,14 @@ impl<I: Isa, const C: usize, const V: usize> Gaussian<I, C, V> {
         distances
     }
 
-    /// A quarter of the greatest squared distance that matches, for each variance.
+    /// The greatest squared distance that matches, for each variance.
     #[inline(always)]
     pub fn limits(&self, sample: &Sample<I, C>, rules: &Rules) -> [Lanes<I>; V] {
-        let glare = self.mean[0].mul_high(self.mean[0]).mul_high(rules.brightness_noise);
+        let glare = squared(self.mean[0]).mul_round(rules.brightness_noise);
         let slack = sample.slack.saturating_add(glare);
         let mut limits = self.variance;
         for (limit, reach) in limits.iter_mut().zip(rules.reach) {
-            *limit = limit.saturating_add(slack).mul_high(reach);
+            *limit = limit.saturating_add(slack).mul_round(reach);
         }
         limits
     }
@@ -86,9 +85,9 @@ impl<I: Isa, const C: usize, const V: usize> Gaussian<I, C, V> {
     #[inline(always)]
     pub fn misses(&self, sample: &Sample<I, C>, rules: &Rules) -> Mask<I> {
         let (distances, limits) = (self.distances(sample, rules), self.limits(sample, rules));
-        let mut misses = (distances[0] >> 2).gt(limits[0]);
+        let mut misses = distances[0].gt(limits[0]);
         for index in 1..V {
-            misses = misses | (distances[index] >> 2).gt(limits[index]);
+            misses = misses | distances[index].gt(limits[index]);
         }
         misses
     }

@@ -8,9 +8,9 @@ use core::time::Duration;
 use stillwatch_compute::{Isa, Lanes, Mask};
 
 /// The novelty of a new mode: its next observation is its second.
-pub const NEW: i16 = i16::MAX;
+pub const NEW: i16 = 16_384;
 /// The novelty of a mode that was split, whose old estimate counts as seven observations.
-const AFTER_SPLIT: i16 = 8192;
+const AFTER_SPLIT: i16 = 4096;
 
 /// Pixels that learn slowly or not at all, as mask words. An empty slice stands for none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -92,7 +92,7 @@ impl Band<'_> {
         let header = self.headers[step.block];
         let (mut unmatched, mut split) = (step.rate.gt(0), isa.mask(0));
         let mut winners = [0; MAX_MODES];
-        for (mode, winners) in winners.iter_mut().enumerate().take(header.modes) {
+        for (mode, winners) in (0..header.modes).zip(&mut winners) {
             let slot = self.slot(step.block, mode);
             // A first mode always has weight, so the usual block never reads it.
             let candidates = if mode == 0 {
@@ -125,7 +125,7 @@ impl Band<'_> {
         let newcomers = unmatched | split;
         // A lone mode that matched keeps the whole weight.
         if header.modes > 1 || newcomers.any() {
-            self.update_weights(isa, rules, step, winners);
+            self.update_weights(isa, rules, step, &winners);
             statistics.created += newcomers.bits().count_ones();
             self.insert(isa, step, newcomers, &Gaussian::<I, C, V>::at(isa, sample, rules));
             self.normalise(isa, step);
@@ -150,7 +150,7 @@ impl Band<'_> {
             let ledger = &mut self.ledgers[slot];
             let weight = isa.load(&ledger.weight);
             let here = if mode + 1 == self.shape.modes { pixels } else { pixels & weight.lt(1) };
-            ledger.weight = here.select((step.rate >> 2).max(1), weight).block();
+            ledger.weight = here.select((step.rate >> 1).max(1), weight).block();
             ledger.novelty = here.select(NEW, isa.load(&ledger.novelty)).block();
             self.put_gaussian(isa, slot, here, gaussian);
             self.headers[step.block].modes = self.headers[step.block].modes.max(mode + 1);
@@ -168,7 +168,7 @@ fn move_towards<I: Isa, const C: usize, const V: usize>(
     step: Step<I>,
     rules: &Rules,
 ) {
-    let rate = (novelty - novelty.mul_high(step.rate)).saturating_add(step.rate);
+    let rate = (novelty - novelty.mul_round(step.rate)).saturating_add(step.rate);
     let distances = gaussian.distances(sample, rules);
     for (mean, colour) in gaussian.mean.iter_mut().zip(sample.colour) {
         *mean = *mean + (colour - *mean).mul_dithered(rate, step.dither);
@@ -176,7 +176,7 @@ fn move_towards<I: Isa, const C: usize, const V: usize>(
     for ((variance, distance), floor) in
         gaussian.variance.iter_mut().zip(distances).zip(rules.min_variance)
     {
-        let observed = distance.min(i16::MAX >> VARIANCE_BITS) << VARIANCE_BITS;
+        let observed = distance.min(i16::MAX >> (VARIANCE_BITS + 1)) << (VARIANCE_BITS + 1);
         let moved = *variance + (observed - *variance).mul_dithered(rate, step.dither);
         *variance = moved.clamp(floor, rules.max_variance);
     }
@@ -190,7 +190,7 @@ fn split_if_wide<I: Isa, const C: usize, const V: usize>(
 ) -> Mask<I> {
     let too_wide = gaussian.variance[0].gt(rules.split_variance);
     for (variance, floor) in gaussian.variance.iter_mut().zip(rules.min_variance) {
-        *variance = too_wide.select(variance.mul_high(SPLIT_SHRINK).max(floor), *variance);
+        *variance = too_wide.select(variance.mul_round(SPLIT_SHRINK).max(floor), *variance);
     }
     too_wide
 }
@@ -199,7 +199,7 @@ fn split_if_wide<I: Isa, const C: usize, const V: usize>(
 /// within 2% between them.
 #[inline(always)]
 fn aged<I: Isa>(novelty: Lanes<I>) -> Lanes<I> {
-    let square = novelty.mul_high(novelty);
-    let fall = square - (square.mul_high(novelty).mul_high(21_845) << 1);
+    let square = novelty.mul_round(novelty);
+    let fall = square - square.mul_round(novelty.mul_round(21_845));
     (novelty - fall.max(1)).max(0)
 }

@@ -65,14 +65,13 @@ fn within_cone<I: Isa, const V: usize>(
     let scale = (luma.ratio(mean_luma) << 8) + 128;
     let mut residual = isa.splat(0);
     for channel in 1..3 {
-        let expected = (gaussian.mean[channel] - NEUTRAL_CHROMA).mul_high(scale) << 2;
-        let error = (sample.colour[channel] - NEUTRAL_CHROMA).saturating_sub(expected);
+        let expected = (gaussian.mean[channel] - NEUTRAL_CHROMA).mul_round(scale) << 1;
+        let error =
+            (sample.colour[channel] - NEUTRAL_CHROMA).saturating_sub(expected).max(-i16::MAX);
         residual = residual.saturating_add(squared(error));
     }
-    let radius = gaussian.variance[V - 1]
-        .mul_high(cone.reach)
-        .mul_high(scale.mul_high(scale).min(8191) << 2)
-        << 2;
-    let slope = sample.colour[0].mul_high(sample.colour[0]).mul_high(cone.slope);
-    candidates & !residual.gt(radius.saturating_add(slope)).bits()
+    let squared_scale = scale.mul_round(scale).min(16_383) << 1;
+    let radius = gaussian.variance[V - 1].mul_round(cone.reach).mul_round(squared_scale);
+    let slope = squared(sample.colour[0]).mul_round(cone.slope);
+    candidates & !residual.gt(radius.saturating_add(radius).saturating_add(slope)).bits()
 }

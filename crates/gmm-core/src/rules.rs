@@ -3,10 +3,10 @@
 //! | Quantity | One is |
 //! |---|---|
 //! | mean | 128 |
-//! | squared distance | 1 |
+//! | squared distance | ½ |
 //! | variance | 16 |
 //! | weight | 16,384 |
-//! | rate | 65,536, so that rates end at a half |
+//! | rate | 32,768 |
 
 use crate::{Cone, Params};
 use core::time::Duration;
@@ -14,9 +14,9 @@ use core::time::Duration;
 pub const MEAN_BITS: u32 = 7;
 pub const VARIANCE_BITS: u32 = 4;
 pub const WEIGHT_ONE: i16 = 1 << 14;
-pub const RATE_ONE: f32 = 65_536.0;
+pub const RATE_ONE: f32 = 32_768.0;
 /// A split mode keeps this share of its variance (s² for s = 0.7), as a rate.
-pub const SPLIT_SHRINK: i16 = 32_113;
+pub const SPLIT_SHRINK: i16 = 16_056;
 
 /// Rounds, and saturates as `as` does.
 fn fixed(value: f32, one: f32) -> i16 {
@@ -31,7 +31,7 @@ pub fn sigma(variance: i16) -> f32 {
     libm::sqrtf(f32::from(variance) / (1 << VARIANCE_BITS) as f32)
 }
 
-/// The factor whose high product with a variance is a quarter of the squared distance at `sigmas`.
+/// The factor that turns a variance into the squared distance at `sigmas`.
 fn reach(sigmas: f32) -> i16 {
     fixed(sigmas * sigmas, 1024.0)
 }
@@ -50,8 +50,8 @@ impl From<Cone> for ConeRules {
         Self {
             darkest: fixed(cone.darkest, 64.0),
             brightest: fixed(cone.brightest, 64.0).min(127),
-            reach: fixed(cone.radius * cone.radius, 4096.0),
-            slope: fixed(cone.slope * cone.slope, 4.0 * RATE_ONE),
+            reach: reach(cone.radius),
+            slope: fixed(cone.slope * cone.slope, RATE_ONE),
         }
     }
 }
@@ -94,7 +94,7 @@ impl Rules {
             chroma_limit: i16::MAX / chroma_weight,
             brightness_noise: fixed(
                 params.brightness_noise * params.brightness_noise,
-                64.0 * RATE_ONE,
+                32.0 * RATE_ONE,
             ),
             cone: params.cone.map(ConeRules::from),
         }
@@ -113,11 +113,12 @@ impl Rates {
     pub fn new(params: &Params, elapsed: Duration, age: Duration) -> Self {
         let (elapsed, age) = (elapsed.as_secs_f32(), age.as_secs_f32());
         let forgetting = |time: f32| -libm::expm1f(-elapsed / time);
+        let rate = |rate: f32| fixed(rate.min(0.5), RATE_ONE).max(1);
         // The first frame counts as one more visit.
         let training = if age <= params.training_time { elapsed / (age + elapsed) } else { 0.0 };
         Self {
-            usual: fixed(forgetting(params.learning_time).max(training), RATE_ONE).max(1),
-            slowed: fixed(forgetting(params.slowed_learning_time), RATE_ONE).max(1),
+            usual: rate(forgetting(params.learning_time).max(training)),
+            slowed: rate(forgetting(params.slowed_learning_time)),
         }
     }
 }

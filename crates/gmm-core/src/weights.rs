@@ -23,10 +23,9 @@ impl Band<'_> {
         isa: I,
         rules: &Rules,
         step: Step<I>,
-        winners: [u32; MAX_MODES],
+        winners: &[u32; MAX_MODES],
     ) {
-        for (mode, winners) in winners.into_iter().enumerate().take(self.headers[step.block].modes)
-        {
+        for (mode, &winners) in (0..self.headers[step.block].modes).zip(winners) {
             let weight = self.weight(isa, step.block, mode);
             let target = isa.mask(winners).select(WEIGHT_ONE - rules.prior, -rules.prior);
             let moved = weight + (target - weight).mul_dithered(step.rate, step.dither);
@@ -42,7 +41,7 @@ impl Band<'_> {
         for mode in 0..modes {
             missing = missing - self.weight(isa, step.block, mode);
         }
-        let growth = step.rate.gt(0).select(missing.clamp(-8191, 8191) << 2, 0);
+        let growth = step.rate.gt(0).select(missing.clamp(-8191, 8191) << 1, 0);
         for mode in 0..modes {
             let weight = self.weight(isa, step.block, mode);
             let scaled = weight + weight.mul_dithered(growth, step.dither);
@@ -88,9 +87,7 @@ impl Band<'_> {
         let (mut heavier, mut used) = (self.weight(isa, block, 0), 1);
         let mut background = [0; MAX_MODES];
         background[0] = u32::MAX;
-        for (mode, background) in
-            background.iter_mut().enumerate().take(self.headers[block].modes).skip(1)
-        {
+        for (mode, background) in (1..self.headers[block].modes).zip(&mut background[1..]) {
             let weight = self.weight(isa, block, mode);
             let alive = weight.gt(0);
             *background = (alive & !heavier.gt(self.rules.background_share)).bits();

@@ -12,10 +12,10 @@ use stillwatch_frame::Picture;
 const GRADIENT_PER_LEVEL: i16 = 12;
 /// Colours that look far apart differ by fewer levels of chroma than of luma.
 pub(crate) const PLANE_GAINS: [i16; 3] = [1, 2, 2];
-/// tan 22.5° in 65,536ths: the boundary between an upright direction and a diagonal one.
-const TAN_EIGHTH_TURN: i16 = 27_146;
-/// The longer side of a gradient plus this many 65,536ths of the shorter is within 7% of its length.
-const SHORTER_SIDE_SHARE: i16 = 23_040;
+/// tan 22.5° in 32,768ths: the boundary between an upright direction and a diagonal one.
+const TAN_EIGHTH_TURN: i16 = 13_573;
+/// The longer side of a gradient plus this many 32,768ths of the shorter is within 7% of its length.
+const SHORTER_SIDE_SHARE: i16 = 11_520;
 
 // A cell's mark. Only `EDGE` has its lowest bit set.
 const EDGE: u8 = 1;
@@ -182,10 +182,10 @@ impl Edges {
             let dx = binomial(above[2] - above[0], level[2] - level[0], below[2] - below[0]);
             let dy = binomial(below[0] - above[0], below[1] - above[1], below[2] - above[2]);
             let (run, rise) = (dx.abs(), dy.abs());
-            let magnitude = (run.max(rise) + run.min(rise).mul_high(SHORTER_SIDE_SHARE)) * gain;
+            let magnitude = (run.max(rise) + run.min(rise).mul_round(SHORTER_SIDE_SHARE)) * gain;
             let diagonal = dx.xor(dy).lt(0).select(3, 2);
-            let steep = run.gt(rise.mul_high(TAN_EIGHTH_TURN)).select(diagonal, 1);
-            let direction = rise.gt(run.mul_high(TAN_EIGHTH_TURN)).select(steep, 0);
+            let steep = run.gt(rise.mul_round(TAN_EIGHTH_TURN)).select(diagonal, 1);
+            let direction = rise.gt(run.mul_round(TAN_EIGHTH_TURN)).select(steep, 0);
 
             let (magnitudes, directions) =
                 (&mut self.magnitude[at..][..LANES], &mut self.direction[at..][..LANES]);

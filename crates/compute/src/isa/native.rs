@@ -8,7 +8,7 @@ use fearless_simd::{i16x32, mask16x32, prelude::*, u8x32, u16x32};
 #[derive(Clone, Copy, Debug)]
 pub struct Native<S>(pub(crate) S);
 
-impl<S: Simd + MulHigh> Primitives for Native<S> {
+impl<S: Simd + MulRound> Primitives for Native<S> {
     type Raw = i16x32<S>;
     type RawMask = mask16x32<S>;
 
@@ -38,7 +38,7 @@ impl<S: Simd + MulHigh> Primitives for Native<S> {
         fn max(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.max(b);
         fn saturating_add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.saturating_add(b);
         fn saturating_sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.saturating_sub(b);
-        fn mul_high(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = self.0.mul_high(a, b);
+        fn mul_round(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = self.0.mul_round(a, b);
         fn abs(self, a: Self::Raw) -> Self::Raw = a.abs();
         fn shl(self, a: Self::Raw, bits: u32) -> Self::Raw = a << bits;
         fn shr(self, a: Self::Raw, bits: u32) -> Self::Raw = a >> bits;
@@ -52,9 +52,12 @@ impl<S: Simd + MulHigh> Primitives for Native<S> {
     }
 }
 
-/// The one operation that `fearless_simd` lacks: the high half of a 16-bit product.
-pub trait MulHigh: Simd {
-    fn mul_high(self, a: i16x32<Self>, b: i16x32<Self>) -> i16x32<Self>;
+/// The one operation that `fearless_simd` lacks: a rounded fixed-point product.
+///
+/// The plain high product will not do. The compiler rewrites it in 32-bit lanes, and often fails to
+/// turn it back.
+pub trait MulRound: Simd {
+    fn mul_round(self, a: i16x32<Self>, b: i16x32<Self>) -> i16x32<Self>;
 }
 
 /// Applies `$register` to each register of two vectors that split in two once per `halves`.
@@ -67,11 +70,11 @@ macro_rules! by_register {
     }};
 }
 
-macro_rules! mul_high {
+macro_rules! mul_round {
     ($level:ident, $vector:ident, [$($halves:ident)*], |$a:ident, $b:ident| $product:expr) => {
-        impl MulHigh for fearless_simd::$level {
+        impl MulRound for fearless_simd::$level {
             #[inline(always)]
-            fn mul_high(self, a: i16x32<Self>, b: i16x32<Self>) -> i16x32<Self> {
+            fn mul_round(self, a: i16x32<Self>, b: i16x32<Self>) -> i16x32<Self> {
                 type Register = fearless_simd::$vector<fearless_simd::$level>;
                 fearless_simd::kernel!(
                     #[inline(always)]
@@ -91,9 +94,13 @@ mod x86 {
     use super::*;
     use core::arch::x86_64::*;
 
-    mul_high!(Sse2, i16x8, [halves halves], |a, b| _mm_mulhi_epi16(a, b));
-    mul_high!(Avx2, i16x16, [halves], |a, b| _mm256_mulhi_epi16(a, b));
-    mul_high!(Avx512, i16x32, [], |a, b| _mm512_mulhi_epi16(a, b));
+    mul_round!(Sse2, i16x8, [halves halves], |a, b| {
+        // SSE2 lacks the instruction. The low half's top two bits give the last bit and the rounding.
+        let rounded = _mm_avg_epu16(_mm_srli_epi16::<14>(_mm_mullo_epi16(a, b)), _mm_setzero_si128());
+        _mm_add_epi16(_mm_slli_epi16::<1>(_mm_mulhi_epi16(a, b)), rounded)
+    });
+    mul_round!(Avx2, i16x16, [halves], |a, b| _mm256_mulhrs_epi16(a, b));
+    mul_round!(Avx512, i16x32, [], |a, b| _mm512_mulhrs_epi16(a, b));
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -101,8 +108,5 @@ mod arm {
     use super::*;
     use core::arch::aarch64::*;
 
-    mul_high!(Neon, i16x8, [halves halves], |a, b| vuzp2q_s16(
-        vreinterpretq_s16_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b))),
-        vreinterpretq_s16_s32(vmull_high_s16(a, b)),
-    ));
+    mul_round!(Neon, i16x8, [halves halves], |a, b| vqrdmulhq_s16(a, b));
 }

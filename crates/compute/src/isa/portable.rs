@@ -55,8 +55,8 @@ impl Primitives for Portable {
         fn max(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].max(b[i]));
         fn saturating_add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].saturating_add(b[i]));
         fn saturating_sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].saturating_sub(b[i]));
-        fn mul_high(self, a: Self::Raw, b: Self::Raw) -> Self::Raw =
-            each_lane!(|i| (i32::from(a[i]).wrapping_mul(b[i].into()) >> 16) as i16);
+        fn mul_round(self, a: Self::Raw, b: Self::Raw) -> Self::Raw =
+            each_lane!(|i| (i32::from(a[i]).wrapping_mul(b[i].into()).wrapping_add(1 << 14) >> 15) as i16);
         fn abs(self, a: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].wrapping_abs());
         fn shl(self, a: Self::Raw, bits: u32) -> Self::Raw = each_lane!(|i| a[i].wrapping_shl(bits));
         fn shr(self, a: Self::Raw, bits: u32) -> Self::Raw = each_lane!(|i| a[i].wrapping_shr(bits));

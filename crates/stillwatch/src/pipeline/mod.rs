@@ -196,12 +196,10 @@ impl Pipeline {
             .as_mut()
             .and_then(|companion| companion.hold(&self.raw.foreground));
         core::mem::swap(&mut self.mask, &mut self.last_mask);
-        self.cleaner.clean(
-            engine,
-            held.unwrap_or(&self.raw.foreground),
-            plan.recipe(),
-            &mut self.mask,
-        );
+        let foreground = held.unwrap_or(&self.raw.foreground);
+        let sifted =
+            self.restlessness.as_mut().map(|restlessness| restlessness.sift(engine, foreground));
+        self.cleaner.clean(engine, sifted.unwrap_or(foreground), plan.recipe(), &mut self.mask);
         if let Some(blind) = self.camera.blind() {
             self.mask.combine(blind, |mask, blind| mask & !blind);
         }
@@ -270,7 +268,14 @@ impl Pipeline {
         self.models.learn(
             engine,
             plan,
-            Lesson { seen, turn, raw: &self.raw, mask: &self.mask, owned },
+            Lesson {
+                seen,
+                turn,
+                raw: &self.raw,
+                mask: &self.mask,
+                owned,
+                restless: self.restlessness.as_ref().and_then(Restlessness::area),
+            },
         );
         if let Some(restlessness) = &mut self.restlessness {
             restlessness.update(engine, &self.raw.foreground, &self.mask, turn);

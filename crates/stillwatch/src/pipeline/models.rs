@@ -21,6 +21,8 @@ pub struct Lesson<'a> {
     pub mask: &'a Bitmap,
     /// The pixels of confirmed objects.
     pub owned: Option<&'a Bitmap>,
+    /// Areas whose foreground is more likely leaves than objects, and is learnt as usual.
+    pub restless: Option<&'a Bitmap>,
 }
 
 #[derive(Debug)]
@@ -212,6 +214,9 @@ impl Models {
             SlowLearning::Mask => {
                 self.slowed.copy_from(lesson.mask);
                 self.slowed.combine(&lesson.raw.shadow, |mask, shadow| mask | shadow);
+                if let Some(restless) = lesson.restless {
+                    self.slowed.combine(restless, |slowed, restless| slowed & !restless);
+                }
             }
             SlowLearning::Streak => {
                 self.slowed.copy_from(&lesson.raw.foreground);
