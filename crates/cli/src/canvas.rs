@@ -7,7 +7,7 @@ use embedded_graphics::pixelcolor::BinaryColor;
 use embedded_graphics::prelude::{DrawTarget, Drawable, OriginDimensions, Pixel, Point};
 use embedded_graphics::text::{Baseline, Text};
 use std::convert::Infallible;
-use stillwatch_frame::{MAX_SIDE, PixelFormat, Range, Rect, Size};
+use stillwatch::{MAX_SIDE, Mask, PixelFormat, Range, Rect, Size};
 
 /// Limited-range Y, Cb and Cr.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ impl Colour {
     pub const RED: Self = Self([88, 104, 214]);
     pub const AMBER: Self = Self([182, 38, 164]);
     pub const BLUE: Self = Self([102, 200, 84]);
-    pub const GREEN: Self = Self([156, 84, 52]);
+    pub const GREEN: Self = Self([176, 76, 48]);
 
     /// Black or white, whichever is easier to read on this colour.
     fn ink(self) -> Self {
@@ -63,21 +63,30 @@ impl Canvas {
         [luma, cb, cr]
     }
 
-    /// Blends `colour` into each pixel whose byte in `mask` is not zero.
-    pub fn tint(&mut self, mask: &[u8], colour: Colour) {
-        let width = self.size().width;
-        let blend = |value: &mut u8, tint: u8, eighths: u16| {
-            *value = ((u16::from(*value) * (8 - eighths) + u16::from(tint) * eighths) / 8) as u8;
-        };
-        let [luma, cb, cr] = self.planes();
-        for (value, &marked) in luma.iter_mut().zip(mask) {
-            blend(value, colour.0[0], if marked == 0 { 0 } else { 2 });
-        }
-        for (plane, tint) in [(cb, colour.0[1]), (cr, colour.0[2])] {
-            for (row, marks) in plane.chunks_mut(width.div_ceil(2)).zip(mask.chunks(2 * width)) {
-                for (value, marks) in row.iter_mut().zip(marks.chunks(2)) {
-                    blend(value, tint, if marks[0] == 0 { 0 } else { 4 });
+    /// Outlines the foreground in `colour`, and tints it lightly enough to keep it recognisable.
+    pub fn highlight(&mut self, mask: Mask<'_>, colour: Colour) {
+        let (size, thickness) = (self.size(), self.type_face().1);
+        let runs = || (0..size.height).flat_map(|y| mask.runs(y).map(move |run| (y, run)));
+        for (y, run) in runs() {
+            // One row of each pair tints the chroma that they share.
+            let planes = self.planes().into_iter().zip(colour.0).zip([1, 2, 2]);
+            for ((plane, tint), step) in planes.filter(|(_, step)| y % step == 0) {
+                let row = &mut plane[y / step * size.width.div_ceil(step)..];
+                for value in &mut row[run.start.div_ceil(step)..run.end.div_ceil(step)] {
+                    *value = ((3 * u16::from(*value) + u16::from(tint)) / 4) as u8;
                 }
+            }
+        }
+        for (y, run) in runs() {
+            let is_inner = |x: usize| {
+                x > run.start
+                    && x + 1 < run.end
+                    && y > 0
+                    && mask.get(x, y - 1)
+                    && mask.get(x, y + 1)
+            };
+            for x in run.clone().filter(|&x| !is_inner(x)) {
+                self.fill(Rect::new(x, y, thickness, thickness), colour);
             }
         }
     }
@@ -209,7 +218,7 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
-    use stillwatch_frame::Layout;
+    use stillwatch::Layout;
 
     proptest! {
         #![proptest_config(Config {
@@ -223,7 +232,6 @@ mod tests {
             let (mut frame, mut canvas) = (VideoFrame::default(), Canvas::default());
             frame.reshape(Layout::new(PixelFormat::I420, width, height), Range::Full).unwrap();
             canvas.load(&frame).unwrap();
-            canvas.tint(&vec![255; width * height], Colour::GREEN);
             canvas.labelled_box(Rect::new(x, y, 9, 9), &text, Colour::RED);
             prop_assert!(canvas.planes()[2].contains(&Colour::RED.0[2]));
         }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use std::ops::RangeInclusive;
 use std::path::Path;
-use stillwatch_frame::PixelFormat;
+use stillwatch::PixelFormat;
 use stillwatch_metrics::Confusion;
 
 /// The folder of labelled frames within a CDnet video's folder.

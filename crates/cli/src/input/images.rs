@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use stillwatch_frame::{Layout, PixelFormat, Range};
+use stillwatch::{Layout, PixelFormat, Range};
 
 pub fn is_image(path: &Path) -> bool {
     use ImageFormat::{Bmp, Jpeg, Png, Pnm, Tiff};

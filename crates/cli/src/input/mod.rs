@@ -17,7 +17,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{fs, thread};
-use stillwatch_frame::Layout;
+use stillwatch::Layout;
 
 /// Frames in flight between the two threads: one at each end, and slack for slow key frames.
 const BUFFERS: usize = 4;

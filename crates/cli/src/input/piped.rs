@@ -10,7 +10,7 @@ use std::path::{self, Path};
 use std::process::{ChildStdout, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-use stillwatch_frame::MAX_PIXELS;
+use stillwatch::MAX_PIXELS;
 
 /// How long a network source may be silent before it counts as gone.
 const NETWORK_TIMEOUT: Duration = Duration::from_secs(30);

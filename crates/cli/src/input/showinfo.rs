@@ -7,7 +7,7 @@
 use super::Header;
 use crate::video::Rate;
 use std::time::Duration;
-use stillwatch_frame::{Layout, PixelFormat, Range};
+use stillwatch::{Layout, PixelFormat, Range};
 
 /// Converts what is not 8-bit 4:2:0 or grey already, then logs each frame in microseconds.
 pub const FILTERS: &str = "format=yuv420p|yuvj420p|nv12|gray,settb=AVTB,showinfo=checksum=0";

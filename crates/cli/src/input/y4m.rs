@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
-use stillwatch_frame::{Layout, PixelFormat, Range};
+use stillwatch::{Layout, PixelFormat, Range};
 
 const MAX_LINE: u64 = 4096;
 

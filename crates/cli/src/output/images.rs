@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use stillwatch_frame::PixelFormat;
+use stillwatch::PixelFormat;
 
 pub fn is_frame_name(name: &OsStr) -> bool {
     let number = name.to_str().and_then(|name| name.strip_prefix("bin")?.strip_suffix(".png"));

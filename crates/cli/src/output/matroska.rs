@@ -2,7 +2,7 @@
 
 use crate::video::Rate;
 use std::time::Duration;
-use stillwatch_frame::Layout;
+use stillwatch::Layout;
 
 const EBML: &[u8] = &[0x1a, 0x45, 0xdf, 0xa3];
 const DOC_TYPE: &[u8] = &[0x42, 0x82];

@@ -13,7 +13,7 @@ pub use images::write_png;
 use crate::video::{Rate, VideoFrame};
 use anyhow::{Context, Result, bail};
 use std::path::Path;
-use stillwatch_frame::{Layout, PixelFormat, Size};
+use stillwatch::{Layout, PixelFormat, Size};
 
 /// What a video holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::{self, Path};
 use std::process::{ChildStdin, Stdio};
 use std::time::Duration;
-use stillwatch_frame::Layout;
+use stillwatch::Layout;
 
 /// The least step between frames that a Matroska file, which counts milliseconds, keeps apart.
 const MIN_STEP: Duration = Duration::from_millis(1);

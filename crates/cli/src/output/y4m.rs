@@ -4,7 +4,7 @@ use super::Encoder;
 use crate::video::{Rate, VideoFrame};
 use anyhow::Result;
 use std::io::Write;
-use stillwatch_frame::Layout;
+use stillwatch::Layout;
 
 pub struct Y4m<W>(W);
 

@@ -1,6 +1,5 @@
 //! The input with the detector's findings drawn over it.
 
-use super::mask_frame;
 use crate::analysis::Recorder;
 use crate::canvas::{Canvas, Colour};
 use crate::output::{Destination, VideoWriter};
@@ -15,7 +14,6 @@ const LINGER: Duration = Duration::from_secs(3);
 #[derive(Default)]
 pub struct Overlay {
     canvas: Canvas,
-    mask: VideoFrame,
     recent: Vec<Event>,
 }
 
@@ -24,8 +22,7 @@ impl Overlay {
     pub fn draw(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<&VideoFrame> {
         let (canvas, now) = (&mut self.canvas, detector.time());
         canvas.load(frame)?;
-        mask_frame(detector, &mut self.mask)?;
-        canvas.tint(self.mask.data(), Colour::GREEN);
+        canvas.highlight(detector.mask(), Colour::GREEN);
         for zone in &detector.config().zones {
             canvas.labelled_polygon(&zone.polygon, &zone.name, Colour::WHITE);
         }
