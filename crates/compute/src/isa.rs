@@ -28,6 +28,23 @@ pub trait Isa: Primitives {
         Lanes::new(self, self.raw_widen(bytes.first_chunk().expect("a whole block")))
     }
 
+    /// The first and the second byte of each of a slice's first 32 pairs.
+    #[inline(always)]
+    fn widen_pairs(self, bytes: &[u8]) -> [Lanes<Self>; 2] {
+        let words: [i16; LANES] = bytemuck::pod_read_unaligned(&bytes[..2 * LANES]);
+        let words = self.load_slice(&words);
+        let high = (words.xor(i16::MIN) >> 8) + 128;
+        let low = words - (high << 8);
+        if cfg!(target_endian = "little") { [low, high] } else { [high, low] }
+    }
+
+    /// The first, second and third byte of each of a slice's first 32 triples.
+    #[inline(always)]
+    fn widen_triples(self, bytes: &[u8]) -> [Lanes<Self>; 3] {
+        let [first, second, third] = self.raw_triples(bytes.first_chunk().expect("a whole block"));
+        [Lanes::new(self, first), Lanes::new(self, second), Lanes::new(self, third)]
+    }
+
     /// The mask whose lane `i` is bit `i`.
     #[inline(always)]
     fn mask(self, bits: u32) -> Mask<Self> {
@@ -45,6 +62,10 @@ pub trait Primitives: Copy {
     fn raw_splat(self, value: i16) -> Self::Raw;
     fn raw_load(self, values: &[i16; LANES]) -> Self::Raw;
     fn raw_widen(self, bytes: &[u8; LANES]) -> Self::Raw;
+    #[inline(always)]
+    fn raw_triples(self, bytes: &[u8; 3 * LANES]) -> [Self::Raw; 3] {
+        triples_by_loop(self, bytes)
+    }
     fn raw_mask(self, bits: u32) -> Self::RawMask;
     fn values(self, a: Self::Raw) -> [i16; LANES];
     fn bytes(self, a: Self::Raw) -> [u8; LANES];
@@ -67,6 +88,17 @@ pub trait Primitives: Copy {
     fn not(self, a: Self::RawMask) -> Self::RawMask;
     fn any(self, a: Self::RawMask) -> bool;
     fn bits(self, a: Self::RawMask) -> u32;
+}
+
+#[inline(always)]
+fn triples_by_loop<P: Primitives>(isa: P, bytes: &[u8; 3 * LANES]) -> [P::Raw; 3] {
+    let mut planes = [[0; LANES]; 3];
+    // A loop of known length would be unrolled into single loads. This one is vectorised.
+    for lane in 0..core::hint::black_box(LANES).min(LANES) {
+        (planes[0][lane], planes[1][lane], planes[2][lane]) =
+            (bytes[3 * lane], bytes[3 * lane + 1], bytes[3 * lane + 2]);
+    }
+    [isa.raw_widen(&planes[0]), isa.raw_widen(&planes[1]), isa.raw_widen(&planes[2])]
 }
 
 /// Writes a list of methods, all inlined so that they take on the caller's CPU features.

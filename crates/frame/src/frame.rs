@@ -1,5 +1,6 @@
 //! A frame that borrows the host's pixels.
 
+use crate::import::Spare;
 use crate::{FrameError, Layout, PixelFormat, Range};
 use core::{ops, time::Duration};
 use ndarray::{ArrayBase, ArrayView2, ArrayView3, Axis, Ix2, Ix3, ShapeBuilder, ViewRepr};
@@ -27,41 +28,46 @@ pub(crate) enum Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// Part of row `y`. It is gathered into `spare` only if the array scatters it.
-    #[inline]
-    pub fn row<'s>(&self, y: usize, bytes: ops::Range<usize>, spare: &'s mut [u8]) -> &'s [u8]
-    where
-        'a: 's,
-    {
-        match *self {
-            Self::Rows(plane) => &plane.data[y * plane.stride..][bytes],
+    /// Part of row `y`, unless an array scatters it.
+    #[inline(always)]
+    pub fn contiguous(&self, y: usize, bytes: ops::Range<usize>) -> Option<&'a [u8]> {
+        let row = match self {
+            Self::Rows(plane) => &plane.data[y * plane.stride..],
+            Self::Bytes(array) => array.index_axis_move(Axis(0), y).to_slice()?,
+            Self::Words(array) => {
+                bytemuck::cast_slice(array.index_axis_move(Axis(0), y).to_slice()?)
+            }
+        };
+        Some(&row[bytes])
+    }
+
+    /// Part of row `y`. It is gathered into `spare` only if an array scatters it.
+    #[inline(always)]
+    pub fn row(&self, y: usize, bytes: ops::Range<usize>, spare: &'a mut Spare) -> &'a [u8] {
+        self.contiguous(y, bytes.clone()).unwrap_or_else(|| self.gather(y, bytes, spare))
+    }
+
+    fn gather(&self, y: usize, bytes: ops::Range<usize>, spare: &'a mut Spare) -> &'a [u8] {
+        let spare = &mut spare.get_or_insert_with(bytemuck::Zeroable::zeroed)[..bytes.len()];
+        match self {
+            Self::Rows(_) => unreachable!("rows are contiguous"),
             Self::Bytes(array) => {
-                let row = array.index_axis_move(Axis(0), y);
-                if let Some(row) = row.to_slice() {
-                    return &row[bytes];
-                }
+                let row = array.index_axis(Axis(0), y);
                 let channels = row.ncols();
                 for (channel, values) in row.columns().into_iter().enumerate() {
-                    let pixels = spare[..bytes.len()].chunks_exact_mut(channels);
-                    for (pixel, x) in pixels.zip(bytes.start / channels..) {
+                    for (pixel, x) in spare.chunks_exact_mut(channels).zip(bytes.start / channels..)
+                    {
                         pixel[channel] = values[x];
                     }
                 }
-                &spare[..bytes.len()]
             }
             Self::Words(array) => {
-                let row = array.index_axis_move(Axis(0), y);
-                if let Some(row) = row.to_slice() {
-                    return &bytemuck::cast_slice(row)[bytes];
+                for (pixel, x) in spare.as_chunks_mut().0.iter_mut().zip(bytes.start / 2..) {
+                    *pixel = array[[y, x]].to_ne_bytes();
                 }
-                for (pixel, x) in
-                    spare[..bytes.len()].as_chunks_mut().0.iter_mut().zip(bytes.start / 2..)
-                {
-                    *pixel = row[x].to_ne_bytes();
-                }
-                &spare[..bytes.len()]
             }
         }
+        spare
     }
 }
 
@@ -134,11 +140,12 @@ impl<'a> Frame<'a> {
     /// A grey or RGB frame from an array of rows, columns and channels, with any strides.
     pub fn from_array(format: PixelFormat, array: ArrayView3<'a, u8>) -> Result<Self, FrameError> {
         let (height, width, channels) = array.dim();
+        let layout = Layout::new(format, width, height);
         match format.planes() {
-            [plane] if plane.columns == 1 && plane.bytes == channels => Ok(Self::new(
-                Layout::new(format, width, height).validate()?,
-                [Source::Bytes(array); 3],
-            )),
+            [plane] if plane.columns == 1 && plane.bytes == channels => match array.to_slice() {
+                Some(bytes) => Self::packed(layout, bytes),
+                None => Ok(Self::new(layout.validate()?, [Source::Bytes(array); 3])),
+            },
             _ => Err(FrameError::Channels { format, channels }),
         }
     }
@@ -155,6 +162,16 @@ impl<'a> Frame<'a> {
             }
             Source::Bytes(array) => Some(array),
             Source::Words(_) => None,
+        }
+    }
+
+    /// The bytes of a frame that has one plane and no gaps between its rows.
+    pub(crate) fn unbroken(&self) -> Option<&'a [u8]> {
+        match (self.planes[0], self.layout.format.planes()) {
+            (Source::Rows(plane), [_]) if plane.stride == self.layout.packed_stride() => {
+                Some(plane.data)
+            }
+            _ => None,
         }
     }
 

@@ -78,9 +78,16 @@ pub(crate) struct Sampling {
     pub rows: usize,
 }
 
+// Columns and rows are 1 or 2, so shifts can stand in for divisions on every row of a frame.
 impl Sampling {
+    #[inline]
     pub fn row_bytes(self, width: usize) -> usize {
-        width.div_ceil(self.columns) * self.bytes
+        (width - (width >> 1) * (self.columns - 1)) * self.bytes
+    }
+
+    #[inline]
+    pub fn row_of(self, y: usize) -> usize {
+        y >> (self.rows - 1)
     }
 }
 
@@ -110,6 +117,7 @@ impl PixelFormat {
         }
     }
 
+    #[inline]
     pub(crate) const fn planes(self) -> &'static [Sampling] {
         const fn each(bytes: usize, columns: usize, rows: usize) -> Sampling {
             Sampling { bytes, columns, rows }

@@ -2,6 +2,7 @@
 
 use crate::Size;
 use alloc::boxed::Box;
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use ndarray::{ArrayView2, ShapeBuilder};
 use stillwatch_compute::{LANES, Memory, OutOfMemory, persist};
 
@@ -12,19 +13,29 @@ use stillwatch_compute::{LANES, Memory, OutOfMemory, persist};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
     size: Size,
-    planes: [Box<[u8]>; 3],
+    planes: [Box<[Bytes]>; 3],
     colour: bool,
 }
 
+/// One block of a plane. Its alignment keeps a vector load or store within one cache line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(32))]
+struct Bytes([u8; LANES]);
+
+persist!(Bytes { 0 });
 persist!(Picture { planes });
 
 impl Picture {
     /// A black picture.
     pub fn new(memory: &mut Memory, size: Size, colour: bool) -> Result<Self, OutOfMemory> {
-        let luma = size.blocks() * LANES;
+        let luma = size.blocks();
         let chroma = if colour { luma } else { 0 };
-        let planes =
-            [memory.filled(luma, 0)?, memory.filled(chroma, 128)?, memory.filled(chroma, 128)?];
+        let (black, neutral) = (Bytes([0; LANES]), Bytes([128; LANES]));
+        let planes = [
+            memory.filled(luma, black)?,
+            memory.filled(chroma, neutral)?,
+            memory.filled(chroma, neutral)?,
+        ];
         Ok(Self { size, planes, colour })
     }
 
@@ -49,19 +60,19 @@ impl Picture {
     /// The Y plane.
     #[inline]
     pub fn luma(&self) -> &[u8] {
-        &self.planes[0]
+        cast_slice(&self.planes[0])
     }
 
     /// The Y, Cb and Cr planes. The last two are empty in a grey picture.
     #[inline]
     pub fn planes(&self) -> [&[u8]; 3] {
-        self.planes.each_ref().map(|plane| &**plane)
+        self.planes.each_ref().map(|plane| cast_slice(plane))
     }
 
     /// The planes, for writing.
     #[inline]
     pub fn planes_mut(&mut self) -> [&mut [u8]; 3] {
-        self.planes.each_mut().map(|plane| &mut **plane)
+        self.planes.each_mut().map(|plane| cast_slice_mut(plane))
     }
 
     /// The planes cut into bands of [`BAND_ROWS`](crate::BAND_ROWS) rows.
@@ -75,7 +86,7 @@ impl Picture {
     #[inline]
     pub fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
         let at = y * self.stride() + x;
-        let [luma, cb, cr] = &self.planes;
+        let [luma, cb, cr] = self.planes();
         if self.colour { [luma[at], cb[at], cr[at]] } else { [luma[at], 128, 128] }
     }
 
@@ -83,7 +94,7 @@ impl Picture {
     #[inline]
     pub fn set_pixel(&mut self, x: usize, y: usize, pixel: [u8; 3]) {
         let at = y * self.stride() + x;
-        for (plane, value) in self.planes.iter_mut().zip(pixel) {
+        for (plane, value) in self.planes_mut().into_iter().zip(pixel) {
             if !plane.is_empty() {
                 plane[at] = value;
             }

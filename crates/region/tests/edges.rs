@@ -31,12 +31,15 @@ fn gradient(picture: &Picture, window: Window, (x, y): Cell) -> (i32, Cell) {
         let dx: i32 = around().map(|(i, j)| i * weight(j) * smooth(plane, x + i, y + j)).sum();
         let dy: i32 = around().map(|(i, j)| j * weight(i) * smooth(plane, x + i, y + j)).sum();
         let (run, rise) = (dx.abs(), dy.abs());
-        let step = match f64::from(rise).atan2(run.into()).to_degrees() {
-            ..22.5 => (1, 0),
-            67.5.. => (0, 1),
+        let is_slight = |side: i32, other: i32| {
+            f64::from(side) <= (f64::from(other) * 22.5_f64.to_radians().tan()).round()
+        };
+        let step = match (is_slight(rise, run), is_slight(run, rise)) {
+            (true, _) => (1, 0),
+            (_, true) => (0, 1),
             _ => ((dx * dy).signum(), 1),
         };
-        (gain * (run.max(rise) + run.min(rise) * 45 / 128), step)
+        (gain * (run.max(rise) + (run.min(rise) * 45 + 64) / 128), step)
     });
     planes.into_iter().max_by_key(|plane| plane.0).unwrap()
 }

@@ -1,8 +1,8 @@
 //! The primitives in the vector registers of x86-64 and aarch64.
 
-use super::Primitives;
+use super::{Primitives, triples_by_loop};
 use crate::lanes::LANES;
-use fearless_simd::{i16x32, mask16x32, prelude::*, u8x32, u16x32};
+use fearless_simd::{i16x32, mask16x32, prelude::*, u8x16, u8x32, u8x64, u16x32};
 
 /// The vector registers of one `fearless_simd` level.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,25 @@ impl<S: Simd + MulRound> Primitives for Native<S> {
         self.0.vectorize(kernel)
     }
 
+    #[inline(always)]
+    fn raw_triples(self, bytes: &[u8; 3 * LANES]) -> [Self::Raw; 3] {
+        match self.shuffles() {
+            Shuffles::None => triples_by_loop(self, bytes),
+            Shuffles::Within16Bytes => {
+                // Eight lanes need 24 bytes, so take the first 16 of those and the last 16.
+                let windows = [self.windows(bytes), self.windows(&bytes[8..])];
+                [
+                    self.pick(windows, const { picks(0) }),
+                    self.pick(windows, const { picks(1) }),
+                    self.pick(windows, const { picks(2) }),
+                ]
+            }
+            Shuffles::Anywhere => {
+                [self.third(bytes, 0), self.third(bytes, 1), self.third(bytes, 2)]
+            }
+        }
+    }
+
     inlined! {
         fn raw_splat(self, value: i16) -> Self::Raw = i16x32::splat(self.0, value);
         fn raw_load(self, values: &[i16; LANES]) -> Self::Raw = i16x32::from_slice(self.0, values);
@@ -27,6 +46,10 @@ impl<S: Simd + MulRound> Primitives for Native<S> {
         fn raw_mask(self, bits: u32) -> Self::RawMask = mask16x32::from_bitmask(self.0, bits.into());
         fn values(self, a: Self::Raw) -> [i16; LANES] = a.to_array();
         fn bytes(self, a: Self::Raw) -> [u8; LANES] = {
+            if let Shuffles::Anywhere = self.shuffles() {
+                let even = u8x64::from_fn(self.0, |byte| (2 * byte % 64) as u8);
+                return self.0.swizzle_dyn_u8x64(a.bitcast(), even).split().0.to_array();
+            }
             let (low, high) = a.bitcast::<u16x32<S>>().split();
             self.0.relaxed_narrow_u16x16(low, high).to_array()
         };
@@ -50,6 +73,77 @@ impl<S: Simd + MulRound> Primitives for Native<S> {
         fn any(self, a: Self::RawMask) -> bool = a.any_true();
         fn bits(self, a: Self::RawMask) -> u32 = a.to_bitmask() as u32;
     }
+}
+
+/// How far one instruction can move a byte.
+#[cfg_attr(target_arch = "aarch64", expect(dead_code, reason = "there is one level"))]
+enum Shuffles {
+    None,
+    Within16Bytes,
+    Anywhere,
+}
+
+impl<S: Simd> Native<S> {
+    /// A constant for each level.
+    #[inline(always)]
+    fn shuffles(self) -> Shuffles {
+        #[cfg(target_arch = "x86_64")]
+        if self.0.level().as_avx512().is_some() {
+            return Shuffles::Anywhere;
+        } else if self.0.level().as_avx2().is_none() {
+            return Shuffles::None;
+        }
+        Shuffles::Within16Bytes
+    }
+
+    /// Byte `at` of each triple.
+    #[inline(always)]
+    fn third(self, bytes: &[u8; 3 * LANES], at: u8) -> i16x32<S> {
+        let rest = u8x32::from_slice(self.0, &bytes[64..]).combine(u8x32::splat(self.0, 0));
+        // The high byte of each lane comes from the zeros that end the table.
+        let indices = u16x32::from_fn(self.0, |lane| 127 << 8 | (3 * lane as u16 + u16::from(at)));
+        self.0
+            .concat_swizzle_dyn_u8x64(
+                u8x64::from_slice(self.0, &bytes[..64]),
+                rest,
+                indices.bitcast(),
+            )
+            .bitcast()
+    }
+
+    /// The first 16 of every 24 bytes.
+    #[inline(always)]
+    fn windows(self, bytes: &[u8]) -> u8x64<S> {
+        let low = u8x16::from_slice(self.0, &bytes[..16])
+            .combine(u8x16::from_slice(self.0, &bytes[24..40]));
+        let high = u8x16::from_slice(self.0, &bytes[48..64])
+            .combine(u8x16::from_slice(self.0, &bytes[72..88]));
+        low.combine(high)
+    }
+
+    #[inline(always)]
+    fn pick(self, windows: [u8x64<S>; 2], picks: [[u8; 64]; 2]) -> i16x32<S> {
+        let early = self
+            .0
+            .swizzle_dyn_within_blocks_u8x64(windows[0], u8x64::from_slice(self.0, &picks[0]));
+        let late = self
+            .0
+            .swizzle_dyn_within_blocks_u8x64(windows[1], u8x64::from_slice(self.0, &picks[1]));
+        (early | late).bitcast()
+    }
+}
+
+/// For each of two windows, the shuffle that moves byte `at` of each triple into its lane.
+const fn picks(at: usize) -> [[u8; 64]; 2] {
+    // Both `pshufb` and `tbl` answer this index with zero.
+    const ZERO: u8 = 0x80;
+    let (mut picks, mut lane) = ([[ZERO; 64]; 2], 0);
+    while lane < LANES {
+        let byte = lane % 8 * 3 + at;
+        picks[byte / 16][2 * lane] = (byte - byte / 16 * 8) as u8;
+        lane += 1;
+    }
+    picks
 }
 
 /// The one operation that `fearless_simd` lacks: a rounded fixed-point product.
