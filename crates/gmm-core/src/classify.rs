@@ -3,7 +3,7 @@
 use crate::band::specialise;
 use crate::gaussian::Sample;
 use crate::{Band, MAX_MODES};
-use stillwatch_compute::{Block, Isa, Memory, OutOfMemory};
+use stillwatch_compute::{Block, Isa, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture, Size};
 
 /// A picture, and how to look at it. All parts have the mixture's size.
@@ -48,6 +48,8 @@ pub struct Segmentation {
     /// The background in more light.
     pub highlight: Bitmap,
 }
+
+persist!(Segmentation { foreground, shadow, highlight });
 
 impl Segmentation {
     /// All background.

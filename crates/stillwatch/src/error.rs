@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use crate::{ConfigError, FrameError, Layout, Size};
+use crate::{ConfigError, FrameError, Layout, Size, SnapshotError};
 use stillwatch_compute::{EngineError, OutOfMemory};
 
 /// Why a call was refused. The detector is as it was before the call.
@@ -19,6 +19,9 @@ pub enum Error {
     /// Its threads could not be started.
     #[error(transparent)]
     Threads(#[from] EngineError),
+    /// A snapshot is damaged, or comes from a newer build.
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
     /// The stream has changed its size or format. [`restart`](crate::Detector::restart) follows it.
     #[error(
         "the detector takes {expected} frames, but this one is {given}; restart it to follow the change"

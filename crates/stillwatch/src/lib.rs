@@ -26,6 +26,8 @@ mod error;
 mod event;
 mod mask;
 mod pipeline;
+mod snapshot;
+mod subtractor;
 
 pub use config::{
     Config, ConfigError, MAX_ZONE_CORNERS, MAX_ZONES, Setting, SlowLearning, StaticModel, Zone,
@@ -34,6 +36,7 @@ pub use detector::Detector;
 pub use error::Error;
 pub use event::{Event, EventKind, StaticObject};
 pub use mask::{Class, Mask};
+pub use snapshot::{MAX_SNAPSHOT_BYTES, SNAPSHOT_VERSION, SnapshotError};
 pub use stillwatch_frame::{
     Bitmap, DepthPlane, Frame, FrameError, Layout, MAX_PIXELS, MAX_SIDE, PixelFormat, PlaneRef,
     Point, Range, Rect, Size, ndarray,

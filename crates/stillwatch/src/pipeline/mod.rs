@@ -53,7 +53,7 @@ pub struct Pipeline {
     last_mask: Bitmap,
 }
 
-persist!(Pipeline { camera, models, mask, started, frozen, stale, any_stale }
+persist!(Pipeline { camera, models, raw, mask, started, frozen, stale, any_stale }
     if_built { statics, freeze_watch, cube, restlessness });
 
 impl Pipeline {
