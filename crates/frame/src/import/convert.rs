@@ -7,13 +7,13 @@ use stillwatch_compute::{Isa, LANES, Lanes, Level, dispatch};
 /// Pixels converted at a time: those of one block of subsampled chroma.
 const CHUNK: usize = 2 * LANES;
 
-// BT.601's factors in 32,768ths. Those that would reach 127.5 are shaved, so that chroma fits a byte.
+// BT.601's factors in 32,768ths. The first is shaved, so that pure blue fits a byte.
 const BLUE_TO_CB: i16 = 18_485;
 const RED_TO_CR: i16 = 23_372;
-/// 255/219, less one.
-const LUMA_STRETCH: i16 = 5_387;
-/// 255/224, less one.
-const CHROMA_STRETCH: i16 = 4_534;
+/// 255/219 in 256ths.
+const LUMA_STRETCH: i16 = 298;
+/// 255/224 in 256ths.
+const CHROMA_STRETCH: i16 = 291;
 
 /// What the bytes of a row mean.
 #[derive(Clone, Copy)]
@@ -189,8 +189,7 @@ impl Chunk<'_> {
     fn halved_chroma<I: Isa>(&mut self, samples: [Lanes<I>; 2]) {
         for (out, mut samples) in self.chroma.iter_mut().zip(samples) {
             if self.range == Range::Limited {
-                let difference = (samples - 128).clamp(-112, 112);
-                samples = difference + difference.mul_round(CHROMA_STRETCH) + 128;
+                samples = centred((samples - 128).clamp(-112, 112) * CHROMA_STRETCH);
             }
             out.copy_from_slice(bytemuck::bytes_of(&(samples * 0x101).block()));
         }
@@ -201,8 +200,7 @@ impl Chunk<'_> {
         if self.range == Range::Limited {
             (red, green, blue) = (stretched(red), stretched(green), stretched(blue));
         }
-        // In 256ths, and less 128 so that the sum fits a signed lane.
-        let luma = ((red * 77 + green * 150 + blue * 29 + (i16::MIN + 128)) >> 8) + 128;
+        let luma = rounded(red * 77 + green * 150 + blue * 29);
         store(self.luma, block, luma);
         store(self.chroma[0], block, (blue - luma).mul_round(BLUE_TO_CB) + 128);
         store(self.chroma[1], block, (red - luma).mul_round(RED_TO_CR) + 128);
@@ -217,6 +215,17 @@ fn store<I: Isa>(out: &mut [u8], block: usize, values: Lanes<I>) {
 /// The full-range level for a limited one.
 #[inline(always)]
 fn stretched<I: Isa>(level: Lanes<I>) -> Lanes<I> {
-    let level = (level - 16).clamp(0, 219);
-    level + level.mul_round(LUMA_STRETCH)
+    rounded((level - 16).clamp(0, 219) * LUMA_STRETCH)
+}
+
+/// The byte nearest to an unsigned number of 256ths.
+#[inline(always)]
+fn rounded<I: Isa>(value: Lanes<I>) -> Lanes<I> {
+    centred(value + i16::MIN)
+}
+
+/// The byte nearest to 128 plus a signed number of 256ths.
+#[inline(always)]
+fn centred<I: Isa>(value: Lanes<I>) -> Lanes<I> {
+    ((value + 128) >> 8) + 128
 }
