@@ -110,7 +110,7 @@ impl Chamfer {
         }
         // The outline is about as strong as the change that it encloses. Fainter edges are texture,
         // which lies near any outline and would blur the comparison.
-        let high = (self.contrast(frame, background, window) / 2)
+        let high = (self.contrast(frame, background, window) / 3)
             .clamp(*EDGE_CONTRAST.start(), *EDGE_CONTRAST.end());
         let [frame, background] =
             [frame, background].map(|picture| self.fit(picture, window, high as u8));
