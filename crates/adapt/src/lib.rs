@@ -27,6 +27,7 @@
 
 extern crate alloc;
 
+mod displacement;
 mod exposure;
 mod restlessness;
 mod scene_change;
@@ -34,7 +35,8 @@ mod shake;
 mod survey;
 mod texture;
 
-pub use exposure::{expose, is_colourless};
+pub use displacement::DisplacementCheck;
+pub use exposure::{expose, find_unclipped, is_colourless, level};
 pub use restlessness::Restlessness;
 pub use scene_change::{Change, SceneWatch, Signs};
 pub use shake::{Shift, find_shift};
@@ -43,9 +45,11 @@ pub use texture::TextureCheck;
 
 use stillwatch_frame::Size;
 
+const GROWTH_POWER: f32 = 0.3;
+
 /// How many times larger than 320×240 a picture is, along each side. Filters are sized by it.
 pub fn magnification(size: Size) -> f32 {
-    libm::sqrtf(size.area() as f32 / (320.0 * 240.0))
+    libm::powf(size.area() as f32 / (320.0 * 240.0), GROWTH_POWER)
 }
 
 /// A length of `pixels` at 320×240, in a picture of `size`. It is never less than one pixel.

@@ -16,14 +16,14 @@ const MASKED_GROWTH: i16 = 0;
 const ZONE_STEP: i16 = 32;
 const ZONE_GROWTH: i16 = 24;
 /// Seconds over which slack fades to 1/e.
-const CALMING_TIME: f32 = 10.0;
+const CALMING_TIME: f32 = 20.0;
 const RESTLESS_SLACK: i16 = 400;
 const MOST_SLACK: i16 = 30000;
 const AREA_RADIUS: f32 = 6.0;
 const AREA_SHARE: f32 = 0.3;
-const STRICT_RADIUS: f32 = 4.0;
+const STRICT_RADIUS: f32 = 6.0;
 const STRICT_SHARE: f32 = 0.75;
-const REGROW: f32 = 6.0;
+const REGROW: f32 = 9.0;
 const UNSLOW: i16 = 1;
 
 /// For each pixel, slack for [`Observation`](stillwatch_gmm_core::Observation) that grows when the

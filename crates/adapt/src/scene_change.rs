@@ -12,6 +12,7 @@ const LIGHT_MEMORY: f32 = 1.5;
 const EPISODE: Duration = Duration::from_millis(1500);
 /// The share of the picture in the mask at which a lighting change has beaten the gain.
 const FLOODED: f32 = 0.25;
+const FLOODED_TIME: Duration = Duration::from_millis(400);
 /// The share of recognised patches that must be lit anew to call it a change of lighting.
 const RELIT: f32 = 0.4;
 /// The view is in doubt when it is recognised less than this share of the usual.
@@ -67,6 +68,7 @@ pub struct SceneWatch {
     moved_for: Duration,
     moved_to: Shift,
     other_mode_for: Duration,
+    flooded_for: Duration,
     /// How much longer the present episode lasts.
     episode: Duration,
     announce: bool,
@@ -79,6 +81,7 @@ persist!(SceneWatch {
     moved_for,
     moved_to,
     other_mode_for,
+    flooded_for,
     episode
 });
 
@@ -114,6 +117,7 @@ impl SceneWatch {
 
         let other_mode = lasted(&mut self.other_mode_for, signs.other_colour_mode) >= MODE_TIME;
         let flooded = signs.foreground > FLOODED && !lost && survey.relit > RELIT;
+        let flooded = lasted(&mut self.flooded_for, flooded) >= FLOODED_TIME;
         let change = if new_view || moved {
             Change::View
         } else if other_mode && !(lost && survey.partly_intact) || flooded {
@@ -141,6 +145,8 @@ impl SceneWatch {
 
     /// Whether the scene may be changing, so that its foreground says little about objects.
     pub fn is_unsettled(&self) -> bool {
-        !self.in_doubt_for.is_zero() || !self.other_mode_for.is_zero()
+        !self.in_doubt_for.is_zero()
+            || !self.other_mode_for.is_zero()
+            || !self.flooded_for.is_zero()
     }
 }

@@ -4,6 +4,7 @@
 //! vote on the gain, and a visitor who fills the view does not.
 
 use crate::scaled_length;
+use core::ops::Range;
 use stillwatch_compute::{Engine, Isa, LANES, Lanes, dispatch};
 use stillwatch_frame::{Bitmap, Picture};
 
@@ -161,14 +162,18 @@ fn commonest_ratio(patches: &[Patch], last_gain: f32) -> Option<f32> {
     }
     let ratios = &mut ratios[..voters];
     ratios.sort_unstable();
-    let (mut best, mut end) = (0..0, 0);
+    let middle =
+        |cluster: &Range<usize>| f32::from_bits(ratios[cluster.start.midpoint(cluster.end)]);
+    let (mut best, mut best_support, mut end) = (0..0, 0, 0);
     for start in 0..voters {
         let limit = (f32::from_bits(ratios[start]) * (1.0 + 2.0 * SAME_RATIO)).to_bits();
         end += ratios[end..].iter().take_while(|&&ratio| ratio <= limit).count();
-        if end - start > best.len() {
-            best = start..end;
+        // Favouring the last gain keeps it from jumping between two halves that are lit differently.
+        let familiar = (middle(&(start..end)) / last_gain - 1.0).abs() < PLAIN_REACH;
+        let support = (end - start) * if familiar { 2 } else { 1 };
+        if support > best_support {
+            (best, best_support) = (start..end, support);
         }
     }
-    (best.len() as f32 >= LEAST_SUPPORT * patches.len() as f32)
-        .then(|| f32::from_bits(ratios[best.start.midpoint(best.end)]))
+    (best.len() as f32 >= LEAST_SUPPORT * patches.len() as f32).then(|| middle(&best))
 }

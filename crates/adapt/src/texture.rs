@@ -10,9 +10,11 @@ use stillwatch_gmm_core::Segmentation;
 use stillwatch_region::{Quorum, Vote};
 
 /// Grey levels by which second derivatives may differ through noise alone.
-const NOISE: i16 = 12;
+const NOISE: i16 = 3;
+/// The further levels by which they may at full brightness.
+const BRIGHT_NOISE: i16 = 14;
 /// The further 16ths of the background's own second derivatives by which they may differ.
-const BLUR: i16 = 4;
+const BLUR: i16 = 8;
 const RADIUS: f32 = 2.0;
 /// The share of a window that must differ for its middle to be an object.
 const DIFFERING_SHARE: f32 = 0.35;
@@ -87,7 +89,8 @@ fn find_differing<I: Isa>(
             error = error.saturating_add(found.saturating_sub(expected).abs());
             detail = detail.saturating_add(expected.abs());
         }
-        let allowed = ((known * NOISE) >> 2).saturating_add((detail >> 4) * BLUR);
+        let allowed = ((known * ((seen << 7).mul_round(BRIGHT_NOISE) + NOISE)) >> 2)
+            .saturating_add((detail >> 4) * BLUR);
         *out = error.gt(allowed).bits() & (shadow | highlight | masks.foreground.words()[block]);
     }
 }

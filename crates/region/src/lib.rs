@@ -26,6 +26,6 @@ pub use components::{Component, Components};
 pub use distance::Distances;
 pub use edges::Edges;
 pub use evidence::{Evidence, Fit, Verdict};
-pub use outline::{Outline, Views};
+pub use outline::{Outline, Outlines, Views};
 pub use vote::{MAX_RADIUS, Quorum, Vote};
 pub use window::Window;

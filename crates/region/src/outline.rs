@@ -8,6 +8,7 @@ use stillwatch_frame::{Bitmap, Picture, Rect};
 
 /// Probes along each of a region's four sides.
 const PROBES_A_SIDE: usize = 32;
+const SLABS: usize = 4;
 /// No one probe counts for more than this, so that a single strong edge cannot decide.
 const STRONGEST: u32 = 80;
 
@@ -37,7 +38,17 @@ pub struct Outline {
     pub jump: u32,
 }
 
-impl Outline {
+/// A region's outline as a whole, and in slabs across its longer side. One region can join an object
+/// and a ghost, and the slabs tell its ends apart.
+#[derive(Clone, Copy, Debug)]
+pub struct Outlines {
+    /// The whole outline.
+    pub whole: Outline,
+    /// Each slab's box and its part of the outline.
+    pub slabs: [(Rect, Outline); SLABS],
+}
+
+impl Outlines {
     /// Probes `reach` pixels to either side of the outline of the `region` made of `runs`.
     pub fn probe(
         views: Views<'_>,
@@ -46,10 +57,24 @@ impl Outline {
         runs: impl Iterator<Item = (usize, Range<usize>)>,
         reach: usize,
     ) -> Self {
-        let mut outline = Self::default();
+        let mut slabs: [_; SLABS] = core::array::from_fn(|slab| {
+            let cut = |start: usize, len: usize| {
+                start + len * slab / SLABS..start + len * (slab + 1) / SLABS
+            };
+            let slab = if bounds.height > bounds.width {
+                Rect::spanning(bounds.columns(), cut(bounds.y, bounds.height))
+            } else {
+                Rect::spanning(cut(bounds.x, bounds.width), bounds.rows())
+            };
+            (slab, Outline::default())
+        });
         // One spacing for all sides weighs each by its length.
         let spacing = (bounds.width + bounds.height).div_ceil(2 * PROBES_A_SIDE);
-        let mut probe = |at, outwards| outline.add(views, region, at, outwards, reach as isize);
+        let mut probe = |(x, y), outwards| {
+            if let Some((_, outline)) = slabs.iter_mut().find(|(slab, _)| slab.contains(x, y)) {
+                outline.add(views, region, (x, y), outwards, reach as isize);
+            }
+        };
         for (y, columns) in runs {
             if (y - bounds.y).is_multiple_of(spacing) {
                 probe((columns.start, y), (-1, 0));
@@ -67,9 +92,18 @@ impl Outline {
                 }
             }
         }
-        outline
+        let whole = slabs.iter().fold(Outline::default(), |sum, (_, slab)| Outline {
+            free: sum.free + slab.free,
+            blocked: sum.blocked + slab.blocked,
+            frame: sum.frame + slab.frame,
+            background: sum.background + slab.background,
+            jump: sum.jump + slab.jump,
+        });
+        Self { whole, slabs }
     }
+}
 
+impl Outline {
     fn add(
         &mut self,
         views: Views<'_>,
@@ -115,6 +149,11 @@ impl Outline {
     /// From 1, where the outline is all in the frame, to −1, where it is all in the background.
     pub fn presence(&self) -> f32 {
         (self.frame as f32 - self.background as f32) / self.jump.max(1) as f32
+    }
+
+    /// The presence over the whole outline, where a blocked stretch counts as `doubt`.
+    pub fn evidence(&self, doubt: f32) -> f32 {
+        self.presence() * self.freedom() + doubt * (1.0 - self.freedom())
     }
 
     /// The mean jump across the outline, which is small for the soft edge of a patch of light.

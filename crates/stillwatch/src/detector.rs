@@ -238,6 +238,7 @@ impl Detector {
         }
         self.pipeline.start(&self.engine, &self.plan, picture);
         self.pipeline.models.end_training();
+        self.pipeline.statics.iter_mut().for_each(|statics| statics.trust_background());
         Ok(())
     }
 

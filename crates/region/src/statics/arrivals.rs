@@ -20,6 +20,8 @@ const DECISIVE_SCORE: f32 = 2.0;
 const VETO: f32 = 0.15;
 /// Contrast that makes a region an object when its edges have settled nothing in time.
 const PLAIN_PRESENCE: f32 = 0.3;
+const CERTAIN_PRESENCE: f32 = 0.7;
+const SAME_PATTERN: f32 = 0.7;
 /// A region with this share of its pixels on an object is that object, looking different.
 const SAME_OBJECT_SHARE: f32 = 0.7;
 /// Neighbouring pixels of one object differ by less than this on average.
@@ -63,10 +65,22 @@ impl Arrivals {
             entry.trying.saturating_add(now.saturating_sub(entry.last_tried).min(rest_time / 4));
         entry.last_tried = now;
 
-        let outline = review.bench.outline(index, &input);
+        let outlines = review.bench.outline(index, &input);
+        let outline = outlines.whole;
         let looks_like_a_ghost = outline.presence() < -VETO && outline.freedom() > 0.5;
         if !looks_like_a_ghost && let Some(owner) = known_owner(review, index, objects) {
             return objects.extend(review, index, owner);
+        }
+        // What rests on a background that was never proven is more likely the scene than news.
+        let unproven = review.bench.share(index, &review.standing.unproven) > 0.5
+            && outline.evidence(1.0) < CERTAIN_PRESENCE;
+        let only_light = review.bench.likeness(index, &input) > SAME_PATTERN;
+        if unproven || only_light {
+            review.bench.heal_region(index, &outlines);
+            return;
+        }
+        if !looks_like_a_ghost && review.bench.heal_ghostly_slabs(index, &outlines) {
+            return;
         }
         self.chamfer.set_level(review.engine.level());
         let bounds = review.bench.region(index).bounds;
@@ -85,12 +99,12 @@ impl Arrivals {
         match verdict {
             Some(Verdict::NewObject) if outline.presence() > VETO => objects.confirm(review, index),
             Some(Verdict::RemovedObject) if looks_like_a_ghost => {
-                review.heal_ghost(index, &outline, objects)
+                review.heal_ghost(index, &outlines, objects)
             }
             _ if !out_of_time => return,
             _ if outline.presence() > PLAIN_PRESENCE => objects.confirm(review, index),
             _ if input.settings.absorb_unclassified && outline.freedom() > 0.5 => {
-                review.bench.heal_region(index)
+                review.bench.heal_region(index, &outlines);
             }
             _ => return,
         }

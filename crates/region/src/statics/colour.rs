@@ -1,6 +1,10 @@
 //! Comparing colours, one at a time or 32 at a time.
 
 use stillwatch_compute::{Isa, LANES, Lanes, Mask};
+use stillwatch_frame::Picture;
+
+/// The share of an edge's contrast, in 32,768ths, by which it may change and be at rest.
+const TREMBLE: i16 = 8192;
 
 /// Y, Cb and Cr of a block. A grey picture's chroma is zero.
 #[derive(Clone, Copy)]
@@ -36,6 +40,18 @@ impl<I: Isa> Colours<I> {
         }
         self
     }
+}
+
+/// The distance that is no change in a block of `picture`: `noise`, and more on edges, which tremble.
+#[inline(always)]
+pub fn allowance<I: Isa>(isa: I, picture: &Picture, block: usize, noise: i16) -> Lanes<I> {
+    let (luma, at, stride) = (picture.luma(), block * LANES, picture.stride());
+    if at < stride || at + stride >= luma.len() {
+        return isa.splat(noise);
+    }
+    let across = (isa.widen(&luma[at + 1..]) - isa.widen(&luma[at - 1..])).abs();
+    let down = (isa.widen(&luma[at + stride..]) - isa.widen(&luma[at - stride..])).abs();
+    (across + down).mul_round(TREMBLE) + noise
 }
 
 /// The summed absolute differences of the channels.

@@ -8,17 +8,18 @@ use stillwatch_compute::{Memory, OutOfMemory, persist};
 
 /// A background this young still holds whatever moved in its first frame, so ghosts are likely.
 const YOUNG: Duration = Duration::from_millis(9000);
-/// An outline with less [presence](crate::Outline::presence) than this is a ghost's.
-const GHOST_PRESENCE: f32 = -0.35;
+/// Reviews that must agree, running, where the background is proven: a wrong verdict absorbs an object.
+const VERDICTS: f32 = 4.0;
 /// The same in a young background.
-const YOUNG_GHOST_PRESENCE: f32 = -0.3;
-/// The least share of an outline that must border on background.
-const LEAST_FREEDOM: f32 = 0.5;
-/// The same in a young background.
-const YOUNG_LEAST_FREEDOM: f32 = 0.2;
+const YOUNG_VERDICTS: f32 = 4.0;
 const LEAST_PROBES: u32 = 8;
-/// Reviews running that must agree in an old background, since one wrong verdict absorbs an object.
-const VERDICTS: f32 = 3.0;
+/// The [evidence](crate::Outline::evidence) below which a region on a proven background is a ghost.
+const PROVEN_LIMIT: f32 = -0.2;
+/// How much a blocked outline counts for an object there.
+const PROVEN_DOUBT: f32 = 0.5;
+/// The same two where the background is unproven.
+const UNPROVEN_LIMIT: f32 = -0.1;
+const UNPROVEN_DOUBT: f32 = 0.1;
 
 #[derive(Debug)]
 pub struct Ghosts {
@@ -45,22 +46,26 @@ impl Ghosts {
         let input = review.input;
         review.bench.pixels.copy_from(&review.rest.still);
         review.bench.label(input.settings.min_area / 2);
-        let (presence, freedom, verdicts) = if Self::in_a_hurry(&input) {
-            (YOUNG_GHOST_PRESENCE, YOUNG_LEAST_FREEDOM, 1.0)
-        } else {
-            (GHOST_PRESENCE, LEAST_FREEDOM, VERDICTS)
-        };
         let suspects =
             self.suspects.update(review.bench.components.list(), input.now.watched, Duration::ZERO);
         for (index, suspect) in suspects.iter_mut().enumerate() {
-            let outline = review.bench.outline(index, &input);
-            let is_ghost = outline.free >= LEAST_PROBES
-                && outline.freedom() >= freedom
-                && outline.presence() < presence;
+            let outlines = review.bench.outline(index, &input);
+            let outline = outlines.whole;
+            let (limit, doubt, verdicts) =
+                if review.bench.share(index, &review.standing.unproven) > 0.5 {
+                    (UNPROVEN_LIMIT, UNPROVEN_DOUBT, 1.0)
+                } else {
+                    (
+                        PROVEN_LIMIT,
+                        PROVEN_DOUBT,
+                        if Self::in_a_hurry(&input) { YOUNG_VERDICTS } else { VERDICTS },
+                    )
+                };
+            let is_ghost = outline.free >= LEAST_PROBES && outline.evidence(doubt) < limit;
             suspect.score = if is_ghost { suspect.score + 1.0 } else { 0.0 };
             if suspect.score >= verdicts {
                 suspect.score = 0.0;
-                review.heal_ghost(index, &outline, objects);
+                review.heal_ghost(index, &outlines, objects);
             }
         }
     }

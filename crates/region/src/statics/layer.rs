@@ -1,6 +1,6 @@
 //! The pixels of confirmed objects: which object owns each, and what it looks like.
 
-use super::colour::{Colours, distance};
+use super::colour::{Colours, allowance, distance};
 use crate::Views;
 use alloc::boxed::Box;
 use core::ops::Range;
@@ -86,7 +86,7 @@ impl Layer {
         let (alike, novel) = (self.alike.words_mut(), novel.words_mut());
         dispatch!(engine.level(), isa => for (block, owned) in blocks {
             let (held, seen) = (Colours::load(isa, appearance, block), Colours::load(isa, seen, block));
-            alike[block] = owned & !distance(&held, &seen).gt(tolerance).bits();
+            alike[block] = owned & !distance(&held, &seen).gt(allowance(isa, views.picture, block, tolerance)).bits();
             novel[block] &= !alike[block];
         });
     }

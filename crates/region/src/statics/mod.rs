@@ -18,6 +18,7 @@ mod objects;
 mod removals;
 mod rest;
 mod settings;
+mod standing;
 mod watchlist;
 mod workbench;
 
@@ -32,6 +33,7 @@ use ghosts::Ghosts;
 use objects::Objects;
 use removals::Removals;
 use rest::Rest;
+use standing::Standing;
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture, Size};
 use workbench::Workbench;
@@ -39,7 +41,7 @@ use workbench::Workbench;
 /// Time between reviews of one kind.
 const REVIEW_INTERVAL: Duration = Duration::from_millis(160);
 /// How long a colour must show for its pixel to be still.
-const SETTLE: Duration = Duration::from_millis(320);
+const SETTLE: Duration = Duration::from_millis(200);
 /// The most reports from one frame: an alarm and a clearance for each object, and the removals.
 pub const MAX_REPORTS: usize = 2 * MAX_OBJECTS + removals::MAX_PENDING;
 
@@ -73,6 +75,7 @@ struct Review<'a> {
     engine: &'a Engine,
     input: Input<'a>,
     rest: &'a Rest,
+    standing: &'a Standing,
     bench: &'a mut Workbench,
     removals: &'a mut Removals,
     reports: &'a mut Vec<Report>,
@@ -82,6 +85,7 @@ struct Review<'a> {
 #[derive(Debug)]
 pub struct StaticObjects {
     rest: Rest,
+    standing: Standing,
     ghosts: Ghosts,
     arrivals: Arrivals,
     objects: Objects,
@@ -94,7 +98,7 @@ pub struct StaticObjects {
     changed_pixels: u32,
 }
 
-persist!(StaticObjects { rest, ghosts, arrivals, objects, removals, phase, changed_pixels }
+persist!(StaticObjects { rest, standing, ghosts, arrivals, objects, removals, phase, changed_pixels }
     valid |statics| statics.phase < REVIEW_INTERVAL);
 
 impl StaticObjects {
@@ -105,7 +109,8 @@ impl StaticObjects {
             ghosts: Ghosts::new(memory)?,
             arrivals: Arrivals::new(memory)?,
             objects: Objects::new(memory, size, colour)?,
-            removals: Removals::new(memory, size)?,
+            standing: Standing::new(memory, size)?,
+            removals: Removals::new(memory)?,
             phase: Duration::ZERO,
             novel: Bitmap::new(memory, size)?,
             bench: Workbench::new(memory, size)?,
@@ -140,8 +145,16 @@ impl StaticObjects {
         if input.unsettled {
             return &self.reports;
         }
-        let Self { rest, bench, removals, reports, .. } = self;
-        let mut review = Review { engine, input, rest, bench, removals, reports };
+        if due(2) {
+            self.standing.update(
+                engine,
+                input.views.mask,
+                input.elapsed.max(REVIEW_INTERVAL),
+                input.settings.warm_up,
+            );
+        }
+        let Self { rest, standing, bench, removals, reports, .. } = self;
+        let mut review = Review { engine, input, rest, standing, bench, removals, reports };
         if input.settings.ghost_test && (due(1) || Ghosts::in_a_hurry(&input)) {
             self.ghosts.review(&mut review, &self.objects);
         }
@@ -153,7 +166,7 @@ impl StaticObjects {
             review.removals.review(input, &mut self.objects.ids, review.reports);
         }
         if let Some(healed) = self.bench.healed() {
-            self.removals.note_healing(healed);
+            self.standing.note_healing(healed);
         }
         &self.reports
     }
@@ -201,9 +214,15 @@ impl StaticObjects {
     /// Forgets all but the confirmed objects, for a background that starts again in the same view.
     pub fn forget_regions(&mut self) {
         self.rest.clear();
+        self.standing.reset(false);
         self.ghosts.clear();
         self.arrivals.clear();
         self.removals.clear();
+    }
+
+    /// Takes the background as proven, for one that is known to show the empty scene.
+    pub fn trust_background(&mut self) {
+        self.standing.reset(true);
     }
 
     /// Forgets everything, with no reports.

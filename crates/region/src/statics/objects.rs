@@ -2,7 +2,7 @@
 
 use super::layer::{Census, Layer};
 use super::{Moment, Report, ReportKind, Review};
-use crate::Outline;
+use crate::Outlines;
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
@@ -20,7 +20,7 @@ const PLAIN_VIEW: f32 = 0.85;
 /// An object that has been smaller, in plain view, for this long has lost a part, such as its owner.
 const RESHAPE_TIME: Duration = Duration::from_millis(1500);
 /// Unexplained foreground around an object, as a share of its area, at which it is not left alone.
-const COMPANY_SHARE: f32 = 0.12;
+const COMPANY_SHARE: f32 = 0.2;
 /// Luggage is left alone for this long, and a waiting person seldom is.
 const ALONE_TIME: Duration = Duration::from_millis(1500);
 /// The most that company can put off an alarm.
@@ -164,7 +164,7 @@ impl Objects {
             if follow(object, &census, in_plain_view, now) {
                 layer.release(&review.bench.pixels, object.extent, Some(input.views.mask));
             }
-            let around = object.bounds.grown(3 * input.settings.reach, novel.size());
+            let around = object.bounds.grown(input.settings.reach, novel.size());
             if novel.count_in(around) as f32 > COMPANY_SHARE * object.area as f32 {
                 object.last_in_company = now;
             }
@@ -176,6 +176,9 @@ impl Objects {
                 layer.release(&review.bench.pixels, object.extent, None);
                 if absorbed {
                     review.bench.heal_pixels(object.extent);
+                }
+                if !absorbed {
+                    review.removals.expect(object.extent, now);
                 }
                 if object.abandoned && !object.dismissed {
                     review.reports.push(object.report(ReportKind::Cleared));
@@ -221,7 +224,9 @@ fn raise_alarm_if_due(object: &mut Object, review: &mut Review<'_>) {
         let rows = object.bounds.intersection(object.extent).intersection(pixels.size().rect());
         let runs = rows.rows().flat_map(|y| pixels.runs(y).map(move |columns| (y, columns)));
         if overdue < GRACE
-            || Outline::probe(input.views, pixels, rows, runs, input.settings.reach).freedom()
+            || Outlines::probe(input.views, pixels, rows, runs, input.settings.reach)
+                .whole
+                .freedom()
                 < LEAST_FREEDOM
         {
             return;

@@ -1,6 +1,6 @@
 //! The lightest short-term model: for each foreground pixel, one colour and how long it has held.
 
-use super::colour::{Colours, distance};
+use super::colour::{Colours, allowance, distance};
 use alloc::boxed::Box;
 use core::time::Duration;
 use stillwatch_compute::{Block, Engine, Isa, LANES, Memory, OutOfMemory, dispatch, persist};
@@ -128,7 +128,14 @@ impl Band<'_> {
             let seen = Colours::load(isa, step.picture.planes(), self.first + block);
             let held = Colours::load(isa, self.colours.each_ref().map(|plane| &**plane), block);
             let (was_timed, is_novel) = (isa.mask(*timed), isa.mask(novel));
-            let showing = was_timed & is_novel & !distance(&seen, &held).gt(step.tolerance);
+            let showing = was_timed
+                & is_novel
+                & !distance(&seen, &held).gt(allowance(
+                    isa,
+                    step.picture,
+                    self.first + block,
+                    step.tolerance,
+                ));
 
             // Background in a pixel's place is far surer than an occlusion that its colour has gone.
             let change = showing.select(elapsed, is_novel.select(-2 * elapsed, -8 * elapsed));

@@ -2,13 +2,19 @@
 
 use super::Input;
 use super::rest::Rest;
-use crate::{Component, Components, Outline};
+use crate::{Component, Components, Outline, Outlines};
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory};
-use stillwatch_frame::{Bitmap, Rect, Size};
+use stillwatch_frame::{Bitmap, Picture, Rect, Size};
 
 /// The most regions that one review looks at. The largest are taken.
 pub const MAX_REGIONS: usize = 48;
+/// A slab needs this many free probes to overrule its region.
+const SLAB_PROBES: u32 = 10;
+/// The [evidence](Outline::evidence) and sharpness with which it does so.
+const PLAIN_OBJECT: f32 = 0.5;
+const PLAIN_SHARPNESS: f32 = 30.0;
+const PLAIN_GHOST: f32 = -0.4;
 
 #[derive(Debug)]
 pub struct Workbench {
@@ -41,9 +47,9 @@ impl Workbench {
         self.components.list()[index]
     }
 
-    pub fn outline(&self, index: usize, input: &Input<'_>) -> Outline {
+    pub fn outline(&self, index: usize, input: &Input<'_>) -> Outlines {
         let (bounds, runs) = (self.region(index).bounds, self.components.runs(index));
-        Outline::probe(input.views, &self.pixels, bounds, runs, input.settings.reach)
+        Outlines::probe(input.views, &self.pixels, bounds, runs, input.settings.reach)
     }
 
     /// The share of a region that is set in `bitmap`.
@@ -51,6 +57,36 @@ impl Workbench {
         let set: usize =
             self.components.runs(index).map(|(y, columns)| bitmap.count_run(y, columns)).sum();
         set as f32 / self.region(index).area as f32
+    }
+
+    /// The correlation of the frame's gradients with the background's, inside a region. Light
+    /// leaves it near 1, and an object near 0. It is 0 too where there is little to compare.
+    pub fn likeness(&self, index: usize, input: &Input<'_>) -> f32 {
+        const SAMPLES: usize = 256;
+        const NOISE_POWER: f32 = 8.0;
+        let (region, reach, views) = (self.region(index), input.settings.reach, input.views);
+        let step = (region.area / SAMPLES).isqrt() + 1;
+        let (mut shared, mut seen_power, mut known_power, mut count) = (0.0, 0.0, 0.0, 0.0);
+        for (y, columns) in self.components.runs(index).filter(|(y, _)| y.is_multiple_of(step)) {
+            for x in columns.step_by(step) {
+                for (to_x, to_y) in [(x + reach, y), (x, y + reach)]
+                    .into_iter()
+                    .filter(|&(x, y)| self.pixels.get(x, y))
+                {
+                    let gradient = |picture: &Picture| {
+                        (f32::from(picture.pixel(to_x, to_y)[0])
+                            - f32::from(picture.pixel(x, y)[0]))
+                        .clamp(-24.0, 24.0)
+                    };
+                    let (seen, known) = (gradient(views.picture), gradient(views.background));
+                    (shared, count) = (shared + seen * known, count + 1.0);
+                    (seen_power, known_power) =
+                        (seen_power + seen * seen, known_power + known * known);
+                }
+            }
+        }
+        let floor = NOISE_POWER * (count + 16.0);
+        shared / libm::sqrtf((seen_power + floor) * (known_power + floor))
     }
 
     /// How long most of a region has had its colour: a median over the middles of its runs.
@@ -65,9 +101,42 @@ impl Workbench {
         *ages[..count].select_nth_unstable(count / 2).1
     }
 
-    pub fn heal_region(&mut self, index: usize) {
-        self.components.runs(index).for_each(|(y, columns)| self.healed.fill_run(y, columns, true));
-        self.any_healed = true;
+    /// Heals a region, except for slabs of it that are plainly an object. Returns the box and the
+    /// number of the healed pixels.
+    pub fn heal_region(&mut self, index: usize, outlines: &Outlines) -> (Rect, usize) {
+        self.heal_slabs(index, outlines, |slab| {
+            slab.free < SLAB_PROBES
+                || slab.evidence(0.0) < PLAIN_OBJECT
+                || slab.sharpness() < PLAIN_SHARPNESS
+        })
+    }
+
+    /// Heals the slabs of a region that are plainly a ghost. True if there were any.
+    pub fn heal_ghostly_slabs(&mut self, index: usize, outlines: &Outlines) -> bool {
+        self.heal_slabs(index, outlines, |slab| {
+            slab.free >= SLAB_PROBES && slab.evidence(0.3) < PLAIN_GHOST
+        })
+        .1 > 0
+    }
+
+    fn heal_slabs(
+        &mut self,
+        index: usize,
+        outlines: &Outlines,
+        chosen: impl Fn(&Outline) -> bool,
+    ) -> (Rect, usize) {
+        let (mut bounds, mut area) = (None::<Rect>, 0);
+        for &(slab, _) in outlines.slabs.iter().filter(|(_, outline)| chosen(outline)) {
+            for (y, columns) in self.components.runs(index).filter(|(y, _)| slab.rows().contains(y))
+            {
+                let columns = columns.start.max(slab.x)..columns.end.min(slab.right());
+                area += columns.len();
+                self.healed.fill_run(y, columns, true);
+            }
+            bounds = Some(bounds.map_or(slab, |bounds| bounds.union(slab)));
+        }
+        self.any_healed |= area > 0;
+        (bounds.unwrap_or_default(), area)
     }
 
     /// Heals those of `pixels` that lie in the rows of `bounds`.

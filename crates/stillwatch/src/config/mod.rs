@@ -114,9 +114,9 @@ settings! {
     /// Seconds from the start during which all frames so far count equally.
     LIVE training_time: f32 = 20.0, 0..=1e6;
     /// Seconds between updates of a pixel's model. Every frame is still classified. Zero updates on each.
-    LIVE learning_interval: f32 = 0.16, 0..=10;
+    LIVE learning_interval: f32 = 0.32, 0..=10;
     /// The share of a pixel's weight that its background modes hold.
-    LIVE background_share: f32 = 0.6, 0.01..=0.99;
+    LIVE background_share: f32 = 0.75, 0.01..=0.99;
     /// Modes that match less than this share of the time are pruned.
     LIVE prior: f32 = 0.05, 0..=0.2;
     /// Standard deviations within which a pixel matches a mode, at a `sensitivity` of 0.5.
@@ -141,13 +141,15 @@ settings! {
     /// The lowest share of the background's brightness that can be shadow.
     LIVE shadow_ratio: f32 = 0.4, 0..=1;
     /// The highest multiple of the background's brightness that can be highlight.
-    LIVE highlight_ratio: f32 = 1.0, 1..=1.98;
+    LIVE highlight_ratio: f32 = 1.5, 1..=1.98;
     /// Standard deviations by which the colour of a shadow or highlight may be off.
     LIVE cone_radius: f32 = 1.0, 0..=2.8;
     /// The further share of its brightness by which it may be off.
     LIVE cone_slope: f32 = 0.03, 0..=0.35;
     /// Takes a shadow or highlight for an object where its texture is not the background's.
     FIXED texture_check: bool = true;
+    /// Drops foreground whose colours are all found in the background right beside it.
+    FIXED displacement_check: bool = true;
     /// Makes up for camera shake.
     FIXED stabilise: bool = true;
     /// Makes up for flicker and changes of exposure, and reports changes of the whole scene.
@@ -158,7 +160,7 @@ settings! {
     FIXED cube: bool = false;
 
     /// The radius of the vote that removes specks from the mask. Zero skips it.
-    LIVE vote_radius: f32 = 3.0, 0..=31;
+    LIVE vote_radius: f32 = 1.0, 0..=31;
     /// The share of its window that this vote needs. A half makes it a median.
     LIVE vote_share: f32 = 0.5, 0..=1;
     /// Gaps in the mask up to twice this wide are closed.
@@ -166,7 +168,7 @@ settings! {
     /// Holes in the mask up to this share of the frame are filled.
     LIVE largest_hole: f32 = 0.01, 0..=1;
     /// The radius of a last median. Zero skips it.
-    LIVE smoothing_radius: f32 = 0.0, 0..=31;
+    LIVE smoothing_radius: f32 = 2.0, 0..=31;
     /// Takes these radii as pixels at 320×240, and scales them with the frame.
     LIVE scale_filters: bool = true;
 

@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use core::time::Duration;
 use stillwatch_adapt::{
-    Change, SceneWatch, Shift, Signs, Survey, expose, find_shift, is_colourless,
+    Change, SceneWatch, Shift, Signs, Survey, find_shift, is_colourless, level,
 };
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture};
@@ -87,9 +87,9 @@ impl Camera {
     }
 
     /// Brings `picture` to the models' exposure.
-    pub fn level(&self, engine: &Engine, picture: &mut Picture) {
+    pub fn level(&self, engine: &Engine, picture: &mut Picture, background: &Picture) {
         if (self.gain - 1.0).abs() > NEGLIGIBLE_GAIN {
-            expose(engine, picture, 1.0 / self.gain);
+            level(engine, picture, background, self.gain);
         }
     }
 

@@ -13,7 +13,9 @@ use core::time::Duration;
 use freeze::FreezeWatch;
 use models::{Lesson, Models};
 use plan::Plan;
-use stillwatch_adapt::{Change, Restlessness, Shift, TextureCheck, expose, is_colourless};
+use stillwatch_adapt::{
+    Change, DisplacementCheck, Restlessness, Shift, TextureCheck, expose, is_colourless,
+};
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_gmm_core::{CubeFilter, Observation, Segmentation};
@@ -48,6 +50,7 @@ pub struct Pipeline {
     freeze_watch: Option<FreezeWatch>,
     cube: Option<CubeFilter>,
     texture: Option<TextureCheck>,
+    displacement: Option<DisplacementCheck>,
     restlessness: Option<Restlessness>,
     cleaner: Cleaner,
     last_mask: Bitmap,
@@ -74,6 +77,10 @@ impl Pipeline {
             freeze_watch: finds_objects.then(|| FreezeWatch::new(memory, size)).transpose()?,
             cube: config.cube.then(|| CubeFilter::new(memory, size, colour)).transpose()?,
             texture: config.texture_check.then(|| TextureCheck::new(memory, size)).transpose()?,
+            displacement: config
+                .displacement_check
+                .then(|| DisplacementCheck::new(memory, size))
+                .transpose()?,
             restlessness: config
                 .follow_restlessness
                 .then(|| Restlessness::new(memory, size))
@@ -166,13 +173,13 @@ impl Pipeline {
         if !self.frozen
             && let Some(gain) = self.camera.take_large_gain()
         {
-            self.models.expose(engine, gain);
+            self.models.expose(engine, gain, &self.picture);
             self.statics
                 .iter_mut()
                 .flat_map(StaticObjects::colours_mut)
                 .for_each(|colours| expose(engine, colours, gain));
         }
-        self.camera.level(engine, &mut self.picture);
+        self.camera.level(engine, &mut self.picture, &self.models.background);
         if let Some(cube) = &mut self.cube {
             cube.apply(engine, &mut self.picture, false);
         }
@@ -196,7 +203,10 @@ impl Pipeline {
             .as_mut()
             .and_then(|companion| companion.hold(&self.raw.foreground));
         core::mem::swap(&mut self.mask, &mut self.last_mask);
-        let foreground = held.unwrap_or(&self.raw.foreground);
+        let mut foreground = held.unwrap_or(&self.raw.foreground);
+        if let Some(check) = &mut self.displacement {
+            foreground = check.apply(engine, &self.picture, &self.models.background, foreground);
+        }
         let sifted =
             self.restlessness.as_mut().map(|restlessness| restlessness.sift(engine, foreground));
         self.cleaner.clean(engine, sifted.unwrap_or(foreground), plan.recipe(), &mut self.mask);

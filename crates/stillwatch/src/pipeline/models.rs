@@ -5,6 +5,7 @@ use super::plan::{Plan, seconds};
 use crate::{SlowLearning, StaticModel};
 use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
+use stillwatch_adapt::find_unclipped;
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture, Size};
 use stillwatch_gmm_core::{Gate, Mixture, Observation, Rota, Segmentation, Statistics, Turn};
@@ -142,8 +143,9 @@ impl Models {
         });
     }
 
-    /// Scales the models' colours by `gain`.
-    pub fn expose(&mut self, engine: &Engine, gain: f32) {
+    /// Scales the models' colours by `gain`, which `picture` already has.
+    pub fn expose(&mut self, engine: &Engine, gain: f32, picture: &Picture) {
+        find_unclipped(engine, picture, &self.background, gain, &mut self.frozen);
         engine.for_each(
             self.long_term.bands_mut(engine).zip(self.background.bands_mut()),
             |(mut band, out)| {
@@ -154,6 +156,7 @@ impl Models {
         if let Some(companion) = &mut self.companion {
             companion.expose(engine, gain);
         }
+        self.restart_chosen(engine, picture);
     }
 
     /// Moves time on, and says which bands are due to learn.

@@ -59,6 +59,7 @@ impl Plan {
     pub fn needs_background(&self) -> bool {
         let config = &self.config;
         config.texture_check
+            || config.displacement_check
             || config.stabilise
             || config.follow_light
             || config.static_model != StaticModel::Off

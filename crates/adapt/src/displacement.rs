@@ -1,0 +1,102 @@
+//! Telling scenery that has moved by a pixel or two from objects.
+//!
+//! Leaves, and edges after a shake, take colours from the background beside them. An object's pixel
+//! may do so by chance, but not all of its neighbours too.
+
+use crate::scaled_length;
+use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch};
+use stillwatch_frame::{Bitmap, Picture, Size};
+use stillwatch_region::{Quorum, Vote};
+
+/// How far scenery may have moved, at 320×240.
+const REACH: f32 = 1.5;
+/// Grey levels by which a colour may lie outside those of its neighbourhood.
+const MARGIN: i16 = 12;
+const NEAR_RADIUS: f32 = 4.0;
+/// The share of a window that must have new colours for its foreground to be believed.
+const NOVEL_SHARE: f32 = 0.12;
+
+/// Drops foreground that the background beside it explains, unless it lies among some that it cannot.
+#[derive(Debug)]
+pub struct DisplacementCheck {
+    novel: Bitmap,
+    believed: Bitmap,
+    vote: Vote,
+}
+
+impl DisplacementCheck {
+    /// A check for pictures of this size.
+    pub fn new(memory: &mut Memory, size: Size) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            novel: Bitmap::new(memory, size)?,
+            believed: Bitmap::new(memory, size)?,
+            vote: Vote::new(memory, size)?,
+        })
+    }
+
+    /// The part of `foreground` that is believed.
+    pub fn apply(
+        &mut self,
+        engine: &Engine,
+        picture: &Picture,
+        background: &Picture,
+        foreground: &Bitmap,
+    ) -> &Bitmap {
+        let size = picture.size();
+        self.novel.copy_from(foreground);
+        if NOVEL_SHARE < 0.0 {
+            return &self.novel;
+        }
+        engine.for_each(self.novel.bands_mut().enumerate(), |(band, words)| {
+            dispatch!(engine.level(), isa => keep_novel(isa, picture, background, band * size.band_blocks(), words));
+        });
+        self.vote.apply(
+            engine,
+            &self.novel,
+            Quorum::share(scaled_length(NEAR_RADIUS, size), NOVEL_SHARE),
+            &mut self.believed,
+        );
+        self.believed.combine(foreground, |believed, foreground| believed & foreground);
+        &self.believed
+    }
+}
+
+#[inline(always)]
+fn keep_novel(
+    isa: impl Isa,
+    picture: &Picture,
+    background: &Picture,
+    first: usize,
+    words: &mut [u32],
+) {
+    let across = scaled_length(REACH, picture.size()).min(LANES);
+    let (down, len) = (across * picture.stride(), picture.luma().len());
+    for (block, word) in (first..).zip(words) {
+        let at = block * LANES;
+        if *word == 0 || at < LANES || at + 2 * LANES > len {
+            continue;
+        }
+        let neighbours = [
+            at - across,
+            at + across,
+            at.checked_sub(down).unwrap_or(at),
+            if at + down < len { at + down } else { at },
+        ];
+        let mut outside = isa.splat(0);
+        for (seen, known) in picture
+            .planes()
+            .into_iter()
+            .zip(background.planes())
+            .filter(|(seen, _)| !seen.is_empty())
+        {
+            let (seen, middle) = (isa.widen(&seen[at..]), isa.widen(&known[at..]));
+            let (mut low, mut high) = (middle, middle);
+            for neighbour in neighbours {
+                let value = isa.widen(&known[neighbour..]);
+                (low, high) = (low.min(value), high.max(value));
+            }
+            outside = outside + (low - seen).max(seen - high).max(0);
+        }
+        *word &= outside.gt(MARGIN).bits();
+    }
+}
