@@ -10,11 +10,12 @@ use stillwatch_gmm_core::Segmentation;
 use stillwatch_region::{Quorum, Vote};
 
 /// Grey levels by which second derivatives may differ through noise alone.
-const NOISE: i16 = 3;
-/// The further levels by which they may at full brightness.
-const BRIGHT_NOISE: i16 = 14;
+const NOISE: i16 = 14;
+
 /// The further 16ths of the background's own second derivatives by which they may differ.
-const BLUR: i16 = 8;
+const BLUR: i16 = 4;
+const LEAST_DETAIL: i16 = 4;
+const KEPT: i16 = 5;
 const RADIUS: f32 = 2.0;
 /// The share of a window that must differ for its middle to be an object.
 const DIFFERING_SHARE: f32 = 0.35;
@@ -82,16 +83,18 @@ fn find_differing<I: Isa>(
         }
         let (seen, known) = (isa.widen(&picture.luma()[at..]), isa.widen(&background.luma()[at..]));
         // Each derivative is scaled by the other picture's brightness, in quarters, to save dividing.
-        let (mut error, mut detail) = (isa.splat(0), isa.splat(0));
+        let (mut error, mut detail, mut kept) = (isa.splat(0), isa.splat(0), isa.splat(0));
         for step in [across, down] {
             let expected = curvature(isa, background, at, step, known).mul_round(seen << 7);
             let found = curvature(isa, picture, at, step, seen).mul_round(known << 7);
             error = error.saturating_add(found.saturating_sub(expected).abs());
             detail = detail.saturating_add(expected.abs());
+            kept = kept.saturating_add(expected.lt(0).select(isa.splat(0) - found, found));
         }
-        let allowed = ((known * ((seen << 7).mul_round(BRIGHT_NOISE) + NOISE)) >> 2)
-            .saturating_add((detail >> 4) * BLUR);
-        *out = error.gt(allowed).bits() & (shadow | highlight | masks.foreground.words()[block]);
+        let allowed = ((known * NOISE) >> 2).saturating_add((detail >> 4) * BLUR);
+        let hidden = detail.gt((known * LEAST_DETAIL) >> 2) & kept.lt((detail >> 4) * KEPT);
+        *out = (error.gt(allowed) | hidden).bits()
+            & (shadow | highlight | masks.foreground.words()[block]);
     }
 }
 

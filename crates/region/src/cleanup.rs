@@ -4,6 +4,7 @@ use crate::{Components, Quorum, Vote};
 use stillwatch_compute::{Engine, Memory, OutOfMemory};
 use stillwatch_frame::{Bitmap, Size};
 
+const SMOOTH_SHARE: f32 = 0.5;
 /// The most holes that are filled in one mask. The largest are taken.
 const MAX_HOLES: usize = 128;
 
@@ -54,7 +55,7 @@ impl Cleaner {
             self.vote.apply(
                 engine,
                 out,
-                Quorum::majority(recipe.smoothing_radius),
+                Quorum::share(recipe.smoothing_radius, SMOOTH_SHARE),
                 &mut self.spare,
             );
             core::mem::swap(out, &mut self.spare);
