@@ -67,6 +67,9 @@ impl Detector {
         if frame.layout() != self.plan.layout {
             return Err(Error::LayoutChanged { expected: self.plan.layout, given: frame.layout() });
         }
+        if frame.depth().is_some() && !self.plan.config.depth {
+            return Err(Error::SwitchedOff("depth"));
+        }
         let Self { engine, plan, clock, pipeline, events, restarted } = self;
         clock.arrive(frame.timestamp(), plan.frame_period());
         let scene_change = Event {
@@ -84,6 +87,17 @@ impl Detector {
         pipeline.process(engine, plan, frame, clock, &mut |finding| {
             events.push(match finding {
                 Finding::SceneChange => scene_change,
+                Finding::Motion(zone, switch) => Event {
+                    kind: if switch.started {
+                        EventKind::MotionStart
+                    } else {
+                        EventKind::MotionEnd
+                    },
+                    since: switch.since,
+                    bounds: switch.bounds.intersection(scene_change.bounds),
+                    zone,
+                    ..scene_change
+                },
                 Finding::Object(report) => {
                     let kind = match report.kind {
                         ReportKind::Abandoned => EventKind::Abandoned,
@@ -102,6 +116,7 @@ impl Detector {
                 }
             });
         });
+        self.name_bearers();
         Ok(self.mask())
     }
 
@@ -266,6 +281,9 @@ impl Detector {
             });
         }
         pipeline.frozen = old.frozen;
+        if let (Some(new), Some(old)) = (&mut pipeline.movement, &old.movement) {
+            new.succeed(old);
+        }
         if let (Some(new), Some(old)) = (&mut pipeline.statics, &old.statics) {
             new.skip_ids(old.last_id());
         }
@@ -329,7 +347,7 @@ fn build(
     config.validate()?;
     let plan = Plan::new(layout.validate()?, config);
     let pipeline = Pipeline::new(memory, &plan)?;
-    Ok((plan, pipeline, memory.list(MAX_REPORTS + 1)?))
+    Ok((plan, pipeline, memory.list(MAX_REPORTS + crate::MAX_ZONES + 3)?))
 }
 
 fn check_size(plan: &Plan, mask: Option<&Bitmap>) -> Result<(), Error> {

@@ -43,4 +43,7 @@ pub enum Error {
     /// No present object has this id.
     #[error("there is no static object with id {0}")]
     UnknownObject(u64),
+    /// A probability map was asked for, or a depth plane given, without the setting that it needs.
+    #[error("this needs a detector that was made with the setting `{0}` on")]
+    SwitchedOff(&'static str),
 }

@@ -15,6 +15,10 @@ pub enum EventKind {
     Removed,
     /// The lighting, the day or night mode, or the view has changed as a whole.
     SceneChange,
+    /// Something has begun to move, in a zone if there are any.
+    MotionStart,
+    /// Nothing has moved there for [`motion_hold`](crate::Config::motion_hold).
+    MotionEnd,
 }
 
 impl EventKind {
@@ -25,6 +29,8 @@ impl EventKind {
             Self::Cleared => "cleared",
             Self::Removed => "removed",
             Self::SceneChange => "scene_change",
+            Self::MotionStart => "motion_start",
+            Self::MotionEnd => "motion_end",
         }
     }
 }
@@ -47,9 +53,10 @@ pub struct Event {
     pub frame: u64,
     /// That frame's time.
     pub time: Duration,
-    /// When the object came to rest or, if it was removed, when its place was uncovered.
+    /// When the object came to rest or, if it was removed, when its place was uncovered. For
+    /// motion, when it started.
     pub since: Duration,
-    /// The object's box, or the whole frame.
+    /// The object's box, the box around all of the motion so far, or the whole frame.
     pub bounds: Rect,
     /// The place in [`Config::zones`](crate::Config::zones) of the zone that it happened in.
     pub zone: Option<usize>,

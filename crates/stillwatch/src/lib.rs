@@ -25,6 +25,7 @@ mod detector;
 mod error;
 mod event;
 mod mask;
+mod moving;
 mod pipeline;
 mod snapshot;
 mod subtractor;
@@ -42,3 +43,4 @@ pub use stillwatch_frame::{
     Point, Range, Rect, Size, ndarray,
 };
 pub use stillwatch_region::statics::MAX_OBJECTS;
+pub use stillwatch_track::{Blob, Kind as TrackKind, MAX_BLOBS, MAX_TRACKS, Track, TrackState};

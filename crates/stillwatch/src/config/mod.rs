@@ -180,6 +180,31 @@ settings! {
     LIVE ghost_test: bool = true;
     /// How many times nearer one picture's edges must be to a region's outline for a verdict at once.
     LIVE chamfer_ratio: f32 = 1.5, 1..=100;
+
+    /// Reports the start and end of motion in each zone, and the cells in which it is.
+    FIXED motion: bool = true;
+    /// Seconds that a blob must last before it counts as motion.
+    LIVE motion_delay: f32 = 0.5, 0..=3600;
+    /// Seconds without motion after which it has ended.
+    LIVE motion_hold: f32 = 2.0, 0..=3600;
+    /// Columns in the grid of motion cells.
+    FIXED motion_columns: u32 = 22, 1..=256;
+    /// Rows in the grid of motion cells.
+    FIXED motion_rows: u32 = 18, 1..=256;
+    /// Follows moving objects, and gives each a box and an id.
+    FIXED tracking: bool = false;
+    /// Seconds for which a track that is out of sight keeps its id.
+    LIVE track_memory: f32 = 3.0, 0..=3600;
+    /// Follows tracks within a merged blob by Gaussian clusters, and not by prediction alone.
+    LIVE track_clusters: bool = true;
+    /// Tells tracks apart by their colours.
+    LIVE track_colours: bool = true;
+    /// Learns how large a person looks at each row, to mend the boxes of those who are partly hidden.
+    LIVE track_perspective: bool = true;
+    /// Keeps each pixel's probability of being foreground, for the host to read.
+    FIXED probability: bool = false;
+    /// Models the depth plane that comes with each frame, beside the picture.
+    FIXED depth: bool = false;
 }
 
 impl Config {

@@ -56,6 +56,7 @@ impl Config {
             smoothing_radius: 0.0,
             scale_filters: false,
             static_model: StaticModel::Off,
+            motion: false,
             ..Self::default()
         }
     }

@@ -2,9 +2,16 @@
 
 mod camera;
 mod companion;
+mod extras;
 mod freeze;
 mod models;
+mod motion;
+mod movement;
 pub mod plan;
+mod tracking;
+
+pub use movement::Movement;
+pub use tracking::Tracking;
 
 use crate::clock::Clock;
 use crate::{Frame, StaticModel};
@@ -30,6 +37,8 @@ const REST_MARGIN: f32 = 6.0;
 pub enum Finding {
     Object(Report),
     SceneChange,
+    /// In the zone of this index, or in a frame without zones.
+    Motion(Option<usize>, stillwatch_track::Switch),
 }
 
 #[derive(Debug)]
@@ -41,6 +50,8 @@ pub struct Pipeline {
     pub raw: Segmentation,
     pub mask: Bitmap,
     pub statics: Option<StaticObjects>,
+    pub movement: Option<Movement>,
+    pub probability: Option<Picture>,
     pub started: bool,
     /// Whether the host has frozen learning.
     pub frozen: bool,
@@ -57,7 +68,7 @@ pub struct Pipeline {
 }
 
 persist!(Pipeline { camera, models, raw, mask, started, frozen, stale, any_stale }
-    if_built { statics, freeze_watch, cube, restlessness });
+    if_built { statics, movement, probability, freeze_watch, cube, restlessness });
 
 impl Pipeline {
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
@@ -70,6 +81,10 @@ impl Pipeline {
             raw: Segmentation::new(memory, size)?,
             mask: Bitmap::new(memory, size)?,
             statics: finds_objects.then(|| StaticObjects::new(memory, size, colour)).transpose()?,
+            movement: Movement::new(memory, plan)?,
+            probability: (config.probability || config.tracking)
+                .then(|| Picture::new(memory, size, false))
+                .transpose()?,
             started: false,
             frozen: false,
             stale: Bitmap::new(memory, size)?,
@@ -102,6 +117,7 @@ impl Pipeline {
         self.forget();
         self.models.follow(plan, false);
         self.models.start(engine, &self.picture);
+        self.fuse_depth(engine, plan, frame);
         self.started = true;
     }
 
@@ -112,6 +128,8 @@ impl Pipeline {
         self.stale.fill(false);
         self.clear_masks();
         self.statics.iter_mut().for_each(StaticObjects::clear);
+        self.movement.iter_mut().for_each(Movement::clear);
+        self.probability.iter_mut().for_each(|map| map.planes_mut()[0].fill(0));
         self.restlessness.iter_mut().for_each(Restlessness::clear);
     }
 
@@ -146,7 +164,7 @@ impl Pipeline {
         let colourless = is_colourless(&self.picture);
         self.models.follow(plan, colourless);
         self.prepare(engine, plan);
-        self.segment(engine, plan);
+        self.segment(engine, plan, frame);
 
         if !self.frozen
             && let Some(change) =
@@ -162,6 +180,8 @@ impl Pipeline {
             }
         }
         self.find_objects(engine, plan, clock.now, elapsed, report);
+        self.weigh(engine, plan);
+        self.follow_movement(plan, clock.now.stream, elapsed, report);
         if !self.frozen {
             self.learn(engine, plan, elapsed);
         }
@@ -190,13 +210,14 @@ impl Pipeline {
         }
     }
 
-    fn segment(&mut self, engine: &Engine, plan: &Plan) {
+    fn segment(&mut self, engine: &Engine, plan: &Plan, frame: &Frame<'_>) {
         let slack = self.restlessness.as_ref().map(Restlessness::slack);
         let seen = Observation { picture: &self.picture, ignored: self.camera.blind(), slack };
         self.models.long_term.classify(engine, seen, &mut self.raw);
         if let Some(texture) = &mut self.texture {
             texture.apply(engine, &self.picture, &self.models.background, &mut self.raw);
         }
+        self.fuse_depth(engine, plan, frame);
         let held = self
             .models
             .companion

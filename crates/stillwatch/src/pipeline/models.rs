@@ -8,7 +8,9 @@ use core::time::Duration;
 use stillwatch_adapt::find_unclipped;
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture, Size};
-use stillwatch_gmm_core::{Gate, Mixture, Observation, Rota, Segmentation, Statistics, Turn};
+use stillwatch_gmm_core::{
+    DepthMixture, Gate, Mixture, Observation, Rota, Segmentation, Statistics, Turn,
+};
 
 /// Frames that a pixel must have been foreground for, before this one, to be on a streak.
 const STREAK: usize = 3;
@@ -30,6 +32,7 @@ pub struct Lesson<'a> {
 pub struct Models {
     pub long_term: Mixture,
     pub companion: Option<Companion>,
+    pub depth: Option<DepthMixture>,
     /// The long-term mixture's heaviest means. It is empty if no stage needs it.
     pub background: Picture,
     /// The host's do-not-learn mask.
@@ -43,7 +46,7 @@ pub struct Models {
     frozen: Bitmap,
 }
 
-persist!(Models { long_term, background, protected, age, rota, streaks } if_built { companion });
+persist!(Models { long_term, background, protected, age, rota, streaks } if_built { companion, depth });
 
 /// Each of `items`, and then `None` for ever: bands of a stage that may be absent.
 pub fn optional<T>(items: Option<impl Iterator<Item = T>>) -> impl Iterator<Item = Option<T>> {
@@ -57,6 +60,7 @@ impl Models {
         Ok(Self {
             long_term: Mixture::new(memory, plan.size, plan.shape(), plan.params(false))?,
             companion: Companion::new(memory, plan)?,
+            depth: plan.config.depth.then(|| DepthMixture::new(memory, plan.size)).transpose()?,
             background: Picture::new(memory, background, plan.colour())?,
             protected: Bitmap::new(memory, plan.size)?,
             age: Duration::ZERO,
@@ -83,6 +87,7 @@ impl Models {
         (self.age, self.rota) = Default::default();
         self.streaks.iter_mut().for_each(|streak| streak.fill(false));
         self.long_term.start(engine, picture);
+        self.depth.iter_mut().for_each(DepthMixture::clear);
         if let Some(companion) = &mut self.companion {
             companion.start(engine, picture);
         }
@@ -119,6 +124,7 @@ impl Models {
     pub fn heal(&mut self, engine: &Engine, picture: &Picture, pixels: &Bitmap) {
         self.frozen.copy_from(pixels);
         self.restart_chosen(engine, picture);
+        self.depth.iter_mut().for_each(|depth| depth.heal(engine, &self.frozen));
     }
 
     /// Restarts the pixels that `frozen`, which is free between lessons, holds.
@@ -169,6 +175,13 @@ impl Models {
     pub fn learn(&mut self, engine: &Engine, plan: &Plan, lesson: Lesson<'_>) {
         self.choose_gates(plan, &lesson);
         let Lesson { seen, turn, .. } = lesson;
+        if let Some(depth) = &mut self.depth {
+            depth.learn(
+                engine,
+                turn,
+                Gate { slowed: self.slowed.words(), frozen: self.frozen.words() },
+            );
+        }
         self.long_term.begin_learning(seen.picture, turn);
         if let Some(companion) = &mut self.companion {
             companion.short_term.begin_learning(seen.picture, turn);

@@ -60,6 +60,7 @@ impl Plan {
         let config = &self.config;
         config.texture_check
             || config.displacement_check
+            || config.depth
             || config.stabilise
             || config.follow_light
             || config.static_model != StaticModel::Off
@@ -137,7 +138,7 @@ impl Plan {
     }
 
     /// The fewest input pixels of an object outside zones that say otherwise.
-    fn min_area(&self) -> usize {
+    pub fn min_area(&self) -> usize {
         unless_zero(
             self.config.min_area as usize,
             (DEFAULT_MIN_AREA_SHARE * self.layout.size().area() as f32) as usize,

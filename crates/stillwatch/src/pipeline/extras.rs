@@ -1,0 +1,30 @@
+//! The optional planes of a frame: depth coming in, and probability going out.
+
+use super::Pipeline;
+use super::plan::Plan;
+use crate::Frame;
+use stillwatch_adapt::{Restlessness, Shift};
+use stillwatch_compute::Engine;
+use stillwatch_gmm_core::Observation;
+
+impl Pipeline {
+    /// Corrects the raw masks by the frame's depth plane.
+    pub(super) fn fuse_depth(&mut self, engine: &Engine, plan: &Plan, frame: &Frame<'_>) {
+        let Some(depth) = &mut self.models.depth else { return };
+        let levels = depth.import(frame.depth(), plan.scale);
+        if self.camera.shift != Shift::default() {
+            self.camera.shift.align(levels);
+        }
+        let colours = [&self.picture, &self.models.background];
+        depth.fuse(engine, plan.params(false), colours, self.camera.blind(), &mut self.raw);
+    }
+
+    /// Fills the probability map: all of it for the host, or only what the tracker reads.
+    pub(super) fn weigh(&mut self, engine: &Engine, plan: &Plan) {
+        let Some(map) = &mut self.probability else { return };
+        let slack = self.restlessness.as_ref().map(Restlessness::slack);
+        let seen = Observation { picture: &self.picture, ignored: self.camera.blind(), slack };
+        let within = (!plan.config.probability).then_some(&self.mask);
+        self.models.long_term.probability(engine, seen, &self.raw, within, map);
+    }
+}

@@ -1,0 +1,75 @@
+//! Tracks, and which of them left each static object.
+
+use super::plan::{Plan, seconds};
+use crate::MAX_OBJECTS;
+use alloc::vec::Vec;
+use core::time::Duration;
+use stillwatch_compute::{Memory, OutOfMemory, persist};
+use stillwatch_region::statics::StaticObjects;
+use stillwatch_track::{Footprints, Options, Sight, Tracker};
+
+/// Looked up once, when the object is confirmed, as its alarm may come after the footprints have gone.
+#[derive(Clone, Copy, Debug, Default)]
+struct Bearer {
+    object: u64,
+    track: Option<u64>,
+}
+
+persist!(Bearer { object, track });
+
+#[derive(Debug)]
+pub struct Tracking {
+    pub tracker: Tracker,
+    footprints: Footprints,
+    bearers: Vec<Bearer>,
+}
+
+persist!(Tracking { tracker, footprints, bearers });
+
+impl Tracking {
+    pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            tracker: Tracker::new(memory, plan.size)?,
+            footprints: Footprints::new(memory)?,
+            bearers: memory.list(MAX_OBJECTS)?,
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.tracker.clear();
+        self.footprints.clear();
+    }
+
+    pub fn update(
+        &mut self,
+        plan: &Plan,
+        sight: &Sight<'_>,
+        statics: Option<&StaticObjects>,
+        now: Duration,
+        elapsed: Duration,
+    ) {
+        let options = Options {
+            clusters: plan.config.track_clusters,
+            perspective: plan.config.track_perspective,
+            memory: seconds(plan.config.track_memory),
+            min_area: plan.least_blob(None),
+        };
+        self.tracker.update(sight, now, elapsed, options);
+        self.footprints.record(now, self.tracker.tracks());
+
+        let objects = || statics.into_iter().flat_map(StaticObjects::objects);
+        self.bearers.retain(|bearer| objects().any(|object| object.id == bearer.object));
+        for object in objects() {
+            let known = self.bearers.iter().any(|bearer| bearer.object == object.id);
+            if !known && self.bearers.len() < MAX_OBJECTS {
+                let track = self.footprints.nearest(object.bounds, object.since.stream);
+                self.bearers.push(Bearer { object: object.id, track });
+            }
+        }
+    }
+
+    /// The track that left the static object with this id.
+    pub fn bearer_of(&self, object: u64) -> Option<u64> {
+        self.bearers.iter().find(|bearer| bearer.object == object)?.track
+    }
+}
