@@ -26,6 +26,7 @@ mod error;
 mod event;
 mod mask;
 mod moving;
+mod observation;
 mod pipeline;
 mod snapshot;
 mod subtractor;
@@ -43,4 +44,5 @@ pub use stillwatch_frame::{
     Point, Range, Rect, Size, ndarray,
 };
 pub use stillwatch_region::statics::MAX_OBJECTS;
+pub use stillwatch_summarize as summarize;
 pub use stillwatch_track::{Blob, Kind as TrackKind, MAX_BLOBS, MAX_TRACKS, Track, TrackState};

@@ -1,0 +1,39 @@
+//! From a detector's findings to what indexes and summaries take.
+
+use crate::summarize::{self, Observation};
+use crate::{Detector, Event};
+
+impl Detector {
+    /// The last frame's time, foreground share and events, for an index or a summary. It allocates
+    /// if there are events.
+    ///
+    /// ```
+    /// use stillwatch::summarize::{Pace, Scheduler};
+    /// use stillwatch::{Config, Detector, Frame, Layout, PixelFormat};
+    ///
+    /// let layout = Layout::new(PixelFormat::Gray8, 64, 48);
+    /// let mut detector = Detector::new(layout, Config::default())?;
+    /// let mut scheduler = Scheduler::new(&Pace::default())?;
+    /// let mut kept = Vec::new();
+    /// for _ in 0..100 {
+    ///     detector.apply(&Frame::packed(layout, &[90; 64 * 48])?)?;
+    ///     kept.extend(scheduler.push(&detector.observation()).map(|shot| shot.frame));
+    /// }
+    /// assert_eq!(kept, [0, 32, 64, 96]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn observation(&self) -> Observation {
+        let share = self.mask().count() as f32 / self.layout().size().area() as f32;
+        let mut observation = Observation::new(self.time(), share);
+        observation.events.extend(self.events().iter().map(|event| self.named(event)));
+        observation
+    }
+
+    fn named(&self, event: &Event) -> summarize::Event {
+        let mut named = summarize::Event::new(event.kind.name(), event.frame, event.time);
+        (named.id, named.since, named.bounds) = (event.id, event.since, event.bounds);
+        named.zone = event.zone.and_then(|zone| Some(self.config().zones.get(zone)?.name.clone()));
+        named.track = event.track;
+        named
+    }
+}

@@ -1,0 +1,149 @@
+//! What an analysis found in each frame, kept so that it need not be done again.
+
+mod wire;
+mod writer;
+
+pub use wire::{INDEX_MAGIC, INDEX_VERSION};
+pub use writer::IndexWriter;
+
+use crate::{Error, Event, Observation};
+use alloc::{string::String, vec::Vec};
+use core::time::Duration;
+use prost::Message;
+use stillwatch_frame::{MAX_SIDE, Rect, Size};
+
+/// One of the recordings that an index covers.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Source {
+    /// What people call it.
+    pub name: String,
+    /// Any text by which the host can tell it from other recordings.
+    pub fingerprint: String,
+    /// The size of its first frame.
+    pub size: Size,
+    /// Its nominal frames a second.
+    pub frame_rate: f64,
+    /// The number in the index of its first frame. A writer ignores this.
+    pub first_frame: u64,
+}
+
+impl Source {
+    /// A recording with no fingerprint.
+    pub fn new(name: impl Into<String>, size: Size, frame_rate: f64) -> Self {
+        Self { name: name.into(), size, frame_rate, ..Self::default() }
+    }
+}
+
+/// Each frame's time and foreground share, and the events. It takes 12 bytes a frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Index {
+    settings: Vec<(String, String)>,
+    sources: Vec<Source>,
+    /// In nanoseconds, in order.
+    times: Vec<u64>,
+    foreground: Vec<f32>,
+    events: Vec<Event>,
+    is_complete: bool,
+}
+
+impl Index {
+    /// Reads what an [`IndexWriter`] wrote, as far as it is whole.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        let (mut index, mut rest) = (Self::default(), wire::after_signature(bytes)?);
+        while let Some((body, after)) = wire::split_record(rest).filter(|_| !index.is_complete) {
+            let added = wire::Record::decode(body).ok().and_then(|record| index.add(record));
+            added.ok_or(Error::Malformed(bytes.len() - rest.len()))?;
+            rest = after;
+        }
+        Ok(index)
+    }
+
+    /// Returns `None` if `record` breaks a rule of the format.
+    fn add(&mut self, record: wire::Record) -> Option<()> {
+        let side = |pixels: u32| Some(pixels as usize).filter(|&pixels| pixels <= MAX_SIDE);
+        self.settings.extend(record.settings.into_iter().map(|it| (it.key, it.value)));
+        if let Some(wire::Source { name, fingerprint, width, height, frame_rate }) = record.source {
+            let (size, first_frame) = (Size::new(side(width)?, side(height)?), self.frames());
+            self.sources.push(Source { name, fingerprint, size, frame_rate, first_frame });
+        }
+
+        let are_shares = record.foreground.iter().all(|share| (0.0..=1.0).contains(share));
+        (are_shares && record.foreground.len() == record.steps.len()).then_some(())?;
+        self.foreground.extend(record.foreground);
+        let mut time = self.times.last().copied().unwrap_or(0);
+        for step in record.steps {
+            time = time.checked_add(step)?;
+            self.times.push(time);
+        }
+
+        for wire::Event { kind, id, since, x, y, width, height, zone, track } in record.events {
+            let (frame, bounds) = (
+                self.frames().checked_sub(1)?,
+                Rect::new(side(x)?, side(y)?, side(width)?, side(height)?),
+            );
+            let (time, since) = (Duration::from_nanos(time), Duration::from_nanos(since));
+            self.events.push(Event { kind, id, frame, time, since, bounds, zone, track });
+        }
+        self.is_complete = record.is_last;
+        Some(())
+    }
+
+    /// Whether the analysis was finished and all of it was read. If not, the frames before the
+    /// crash or the damage are here.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// The analysis's settings, as keys and values.
+    pub fn settings(&self) -> &[(String, String)] {
+        &self.settings
+    }
+
+    /// The recordings, in order.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// The number of frames.
+    pub fn frames(&self) -> u64 {
+        self.times.len() as u64
+    }
+
+    /// The time of `frame`, if there is one.
+    pub fn time(&self, frame: u64) -> Option<Duration> {
+        self.times.get(usize::try_from(frame).ok()?).copied().map(Duration::from_nanos)
+    }
+
+    /// The time of the last frame.
+    pub fn duration(&self) -> Duration {
+        self.times.last().copied().map(Duration::from_nanos).unwrap_or_default()
+    }
+
+    /// The first frame at or after `time`, or the number of frames if all are earlier.
+    pub fn frame_at(&self, time: Duration) -> u64 {
+        self.times.partition_point(|&it| u128::from(it) < time.as_nanos()) as u64
+    }
+
+    /// The foreground share of each frame.
+    pub fn foreground(&self) -> &[f32] {
+        &self.foreground
+    }
+
+    /// The events, in the order in which they were reported.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The frames, as the writer was given them.
+    pub fn observations(&self) -> impl Iterator<Item = Observation> + '_ {
+        let mut events = self.events.iter().peekable();
+        self.times.iter().zip(&self.foreground).zip(0..).map(move |((&time, &share), frame)| {
+            let mut observation = Observation::new(Duration::from_nanos(time), share);
+            while let Some(event) = events.next_if(|event| event.frame == frame) {
+                observation.events.push(event.clone());
+            }
+            observation
+        })
+    }
+}
