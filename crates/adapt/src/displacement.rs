@@ -5,33 +5,31 @@
 
 use crate::scaled_length;
 use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch};
-use stillwatch_frame::{Bitmap, Picture, Size};
-use stillwatch_region::{Quorum, Vote};
+use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
+use stillwatch_region::Quorum;
 
 /// How far scenery may have moved, at 320×240.
 const REACH: f32 = 1.5;
 /// Grey levels by which a colour may lie outside those of its neighbourhood.
 const MARGIN: i16 = 12;
+/// The 32,768ths of their range by which it may, if that is less: a flat surface explains nothing.
+const SPREAD_SHARE: i16 = 16_384;
+/// The window that votes, at 320×240.
 const NEAR_RADIUS: f32 = 4.0;
 /// The share of a window that must have new colours for its foreground to be believed.
-const NOVEL_SHARE: f32 = 0.12;
+const NOVEL_SHARE: f32 = 0.2;
 
 /// Drops foreground that the background beside it explains, unless it lies among some that it cannot.
 #[derive(Debug)]
 pub struct DisplacementCheck {
     novel: Bitmap,
     believed: Bitmap,
-    vote: Vote,
 }
 
 impl DisplacementCheck {
     /// A check for pictures of this size.
     pub fn new(memory: &mut Memory, size: Size) -> Result<Self, OutOfMemory> {
-        Ok(Self {
-            novel: Bitmap::new(memory, size)?,
-            believed: Bitmap::new(memory, size)?,
-            vote: Vote::new(memory, size)?,
-        })
+        Ok(Self { novel: Bitmap::new(memory, size)?, believed: Bitmap::new(memory, size)? })
     }
 
     /// The part of `foreground` that is believed.
@@ -44,16 +42,13 @@ impl DisplacementCheck {
     ) -> &Bitmap {
         let size = picture.size();
         self.novel.copy_from(foreground);
-        if NOVEL_SHARE < 0.0 {
-            return &self.novel;
-        }
+
         engine.for_each(self.novel.bands_mut().enumerate(), |(band, words)| {
             dispatch!(engine.level(), isa => keep_novel(isa, picture, background, band * size.band_blocks(), words));
         });
-        self.vote.apply(
+        Quorum::share(scaled_length(NEAR_RADIUS, size), NOVEL_SHARE).vote(
             engine,
             &self.novel,
-            Quorum::share(scaled_length(NEAR_RADIUS, size), NOVEL_SHARE),
             &mut self.believed,
         );
         self.believed.combine(foreground, |believed, foreground| believed & foreground);
@@ -71,9 +66,10 @@ fn keep_novel(
 ) {
     let across = scaled_length(REACH, picture.size()).min(LANES);
     let (down, len) = (across * picture.stride(), picture.luma().len());
-    for (block, word) in (first..).zip(words) {
-        let at = block * LANES;
-        if *word == 0 || at < LANES || at + 2 * LANES > len {
+    let mut occupied = Occupied::default();
+    while let Some(block) = occupied.next(words) {
+        let at = (first + block) * LANES;
+        if at < LANES || at + 2 * LANES > len {
             continue;
         }
         let neighbours = [
@@ -82,7 +78,7 @@ fn keep_novel(
             at.checked_sub(down).unwrap_or(at),
             if at + down < len { at + down } else { at },
         ];
-        let mut outside = isa.splat(0);
+        let (mut outside, mut spread) = (isa.splat(0), isa.splat(0));
         for (seen, known) in picture
             .planes()
             .into_iter()
@@ -95,8 +91,9 @@ fn keep_novel(
                 let value = isa.widen(&known[neighbour..]);
                 (low, high) = (low.min(value), high.max(value));
             }
+            spread = spread + (high - low);
             outside = outside + (low - seen).max(seen - high).max(0);
         }
-        *word &= outside.gt(MARGIN).bits();
+        words[block] &= outside.gt(spread.mul_round(SPREAD_SHARE).min(MARGIN)).bits();
     }
 }

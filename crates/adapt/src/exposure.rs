@@ -42,8 +42,7 @@ pub fn find_unclipped(
     gain: f32,
     out: &mut Bitmap,
 ) {
-    let (gain, last_word, row_blocks) =
-        (fixed(gain), out.last_word_bits(), picture.size().row_blocks());
+    let gain = fixed(gain);
     let blocks = picture
         .luma()
         .chunks_exact(LANES)
@@ -53,7 +52,7 @@ pub fn find_unclipped(
         let known = isa.widen(known);
         *out = (known.gt(CLIPPED) & isa.widen(seen).gt(scaled(known, 0, gain))).bits();
     });
-    out.words_mut().chunks_exact_mut(row_blocks).for_each(|row| row[row_blocks - 1] &= last_word);
+    out.trim();
 }
 
 fn fixed(gain: f32) -> i16 {

@@ -2,7 +2,8 @@
 //!
 //! | Stage | Deals with |
 //! |---|---|
-//! | [`find_shift`] | a camera that shakes |
+//! | [`Stabiliser`] | a camera that shakes |
+//! | [`DisplacementCheck`] | scenery that has moved by a pixel or two |
 //! | [`Survey`] and [`expose`] | flicker and changes of exposure |
 //! | [`SceneWatch`] | lights, infrared and a knocked camera |
 //! | [`TextureCheck`] | shadows and highlights, and dark objects that pass for them |
@@ -39,20 +40,21 @@ pub use displacement::DisplacementCheck;
 pub use exposure::{expose, find_unclipped, is_colourless, level};
 pub use restlessness::Restlessness;
 pub use scene_change::{Change, SceneWatch, Signs};
-pub use shake::{Shift, find_shift};
+pub use shake::{Shift, Stabiliser};
 pub use survey::Survey;
 pub use texture::TextureCheck;
 
 use stillwatch_frame::Size;
 
-const GROWTH_POWER: f32 = 0.3;
-
-/// How many times larger than 320×240 a picture is, along each side. Filters are sized by it.
+/// How many times larger filters are than at 320×240: the root of the ratio of sides. More pixels
+/// bring more distant objects into view as well as more detail, so the whole ratio is too much.
+#[inline]
 pub fn magnification(size: Size) -> f32 {
-    libm::powf(size.area() as f32 / (320.0 * 240.0), GROWTH_POWER)
+    libm::sqrtf(libm::sqrtf(size.area() as f32 / (320.0 * 240.0)))
 }
 
 /// A length of `pixels` at 320×240, in a picture of `size`. It is never less than one pixel.
+#[inline]
 pub fn scaled_length(pixels: f32, size: Size) -> usize {
-    (libm::roundf(pixels * magnification(size)) as usize).max(1)
+    ((pixels * magnification(size) + 0.5) as usize).max(1)
 }

@@ -15,13 +15,20 @@ const FLOODED: f32 = 0.25;
 const FLOODED_TIME: Duration = Duration::from_millis(400);
 /// The share of recognised patches that must be lit anew to call it a change of lighting.
 const RELIT: f32 = 0.4;
-/// The view is in doubt when it is recognised less than this share of the usual.
-const LOST: f32 = 0.5;
-/// The share of the picture that must be at rest in the mask for a view in doubt to be a new one.
-const NEW_VIEW_SHARE: f32 = 0.1;
+/// The view has moved if it is recognised less than this share of the usual, with little in the way.
+const UNFAMILIAR: f32 = 0.75;
+/// The share of the picture that must then differ from the background.
+const NEW_VIEW_SHARE: f32 = 0.08;
+/// The view is covered if it is recognised less than this share of the usual, whatever is in the way.
+const COVERED: f32 = 0.35;
 const NEW_VIEW_TIME: Duration = Duration::from_millis(1000);
 /// The same, where part of the old view still shows: something has come to stay before the lens.
 const BLOCKED_VIEW_TIME: Duration = Duration::from_millis(30_000);
+/// Something is in the way when the mask covers this share of the unrecognised patches.
+const IN_THE_WAY: f32 = 0.45;
+/// With this share of the picture in the mask, the background is of no use, patterned or not. In a
+/// young one that is the fault of the first frame, which cameras often send black.
+const WHITE_OUT: f32 = 0.9;
 /// A shift of this many pixels at 320×240 that holds for [`MOVED_TIME`] is no longer shake.
 const MOVED: f32 = 3.0;
 const MOVED_TIME: Duration = Duration::from_millis(2000);
@@ -33,6 +40,10 @@ const MODE_TIME: Duration = Duration::from_millis(80);
 pub struct Signs {
     /// Time since the last frame.
     pub elapsed: Duration,
+    /// Whether the background is still warming up.
+    pub young: bool,
+    /// See [`Survey::hidden_by`].
+    pub hidden: f32,
     /// The picture's size.
     pub size: Size,
     /// How the frame compared with the background.
@@ -45,6 +56,8 @@ pub struct Signs {
     pub other_colour_mode: bool,
     /// The share of the picture that was foreground.
     pub foreground: f32,
+    /// The share that matched no background mode: specks, shadows and highlights too.
+    pub unmatched: f32,
 }
 
 /// What must be done about a change of the whole scene.
@@ -97,14 +110,25 @@ impl SceneWatch {
             self.recent_light * libm::expf(-seconds / LIGHT_MEMORY) + libm::logf(signs.brightening);
         let stepped = self.recent_light.abs() > libm::logf(LIGHT_STEP);
 
-        let lost =
-            survey.recognised < LOST * self.usually_recognised && signs.foreground > NEW_VIEW_SHARE;
+        let familiar = survey.recognised / self.usually_recognised.max(0.01);
+        let turned =
+            familiar < UNFAMILIAR && signs.hidden < IN_THE_WAY && signs.unmatched > NEW_VIEW_SHARE;
+        let lost = turned
+            || familiar < COVERED && signs.foreground > FLOODED
+            || signs.foreground > WHITE_OUT;
         if !lost {
             self.usually_recognised +=
                 (survey.recognised - self.usually_recognised) * (seconds / 2.0).min(1.0);
         }
-        let patience = if survey.partly_intact { BLOCKED_VIEW_TIME } else { NEW_VIEW_TIME };
-        let new_view = lasted(&mut self.in_doubt_for, lost) >= patience;
+        let blocked = survey.partly_intact && !turned;
+        let patience = if signs.young && signs.foreground > WHITE_OUT {
+            Duration::ZERO
+        } else if blocked {
+            BLOCKED_VIEW_TIME
+        } else {
+            NEW_VIEW_TIME
+        };
+        let new_view = lasted(&mut self.in_doubt_for, lost) > patience;
 
         let drift = Shift {
             x: signs.shift.x.saturating_sub(self.moved_to.x),
@@ -116,7 +140,9 @@ impl SceneWatch {
         let moved = lasted(&mut self.moved_for, held) >= MOVED_TIME;
 
         let other_mode = lasted(&mut self.other_mode_for, signs.other_colour_mode) >= MODE_TIME;
-        let flooded = signs.foreground > FLOODED && !lost && survey.relit > RELIT;
+        // Shadows and highlights are ordinary, except as what a sudden change of light has left over.
+        let share = if self.episode.is_zero() { signs.foreground } else { signs.unmatched };
+        let flooded = share > FLOODED && !lost && survey.relit > RELIT;
         let flooded = lasted(&mut self.flooded_for, flooded) >= FLOODED_TIME;
         let change = if new_view || moved {
             Change::View

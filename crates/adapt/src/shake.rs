@@ -1,6 +1,6 @@
 //! Camera shake: finding how far a frame has moved, and moving it back.
 
-use crate::scaled_length;
+use crate::{magnification, scaled_length};
 use stillwatch_compute::{Engine, Isa, LANES, dispatch, persist};
 use stillwatch_frame::{Bitmap, Picture, Rect};
 
@@ -13,8 +13,13 @@ const STEPS: isize = 4;
 const WORST: i16 = 24;
 /// A shift must cost less than this share of what no shift costs.
 const IMPROVEMENT: f32 = 0.9;
-/// The view is in place if that costs less than this share of what a blank frame would.
-const PLAINLY_IN_PLACE: f32 = 0.7;
+/// A nearby shift is taken without a search if it costs no more than this times the usual.
+const AS_GOOD_AS_USUAL: f32 = 1.15;
+/// How far the usual cost moves towards a lower and a higher one in each frame.
+const FALL: f32 = 0.1;
+const RISE: f32 = 0.03;
+/// The best places of the coarse search that are refined. Regular patterns fit in several.
+const STARTS: usize = 3;
 
 /// How far a frame's content lies to the right of and below its place in the background.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,52 +71,86 @@ impl Shift {
     }
 }
 
-/// The shift at which a frame's gradients best match the background's, up to 5% of a 4:3 frame's
-/// width. `last` is the previous frame's, and is tried first.
-pub fn find_shift(engine: &Engine, picture: &Picture, background: &Picture, last: Shift) -> Shift {
-    let (size, step) = (picture.size(), scaled_length(STEP, picture.size()) as isize);
-    let margin = ((STEPS + 1) * step) as usize;
-    let (Some(width), Some(height)) =
-        (size.width.checked_sub(2 * margin + LANES), size.height.checked_sub(2 * margin + 1))
-    else {
-        return Shift::default();
-    };
-    let stride = picture.stride();
-    let strips: [(usize, usize); COLUMNS * ROWS] = core::array::from_fn(|index| {
-        // Rows are staggered, so that every strip lies on a row of its own.
-        let (x, y) =
-            (index % COLUMNS * width / (COLUMNS - 1), index * height / (COLUMNS * ROWS - 1));
-        let (start, step) = ((margin + y) * stride + margin + x, step as usize);
-        let below = start + step * stride;
-        (
-            start,
-            if (index + index / COLUMNS).is_multiple_of(2) { below + step } else { below - step },
-        )
-    });
-    let reach = STEPS * step;
-    let cost = |(x, y): (isize, isize)| {
-        if x.abs().max(y.abs()) > reach {
-            return i32::MAX;
-        }
-        let offset = Some(y * stride as isize + x);
-        dispatch!(engine.level(), isa => mismatch(isa, picture.luma(), background.luma(), &strips, offset))
-    };
+/// Follows a camera's shake from frame to frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stabiliser {
+    last: Shift,
+    usual_cost: f32,
+}
 
-    let unmoved = cost((0, 0));
-    let last = (last.x.into(), last.y.into());
-    let mut best = descend(&cost, (unmoved, (0, 0)).min((cost(last), last)), 1);
-    let blank = dispatch!(engine.level(), isa => mismatch(isa, picture.luma(), background.luma(), &strips, None));
-    if best.0 as f32 > PLAINLY_IN_PLACE * blank as f32 {
-        let grid =
-            (-STEPS..=STEPS).flat_map(|y| (-STEPS..=STEPS).map(move |x| (x * step, y * step)));
-        let coarse = grid.map(|shift| (cost(shift), shift)).fold(best, Ord::min);
-        best = descend(&cost, coarse, (step / 2).max(1));
-    }
-    match best {
-        (least, (x, y)) if (least as f32) < IMPROVEMENT * unmoved as f32 => {
-            Shift { x: x as i16, y: y as i16 }
+persist!(Stabiliser { last, usual_cost });
+
+impl Stabiliser {
+    /// The shift at which a frame's gradients best match the background's, up to 5% of a 4:3 frame's width.
+    pub fn find_shift(
+        &mut self,
+        engine: &Engine,
+        picture: &Picture,
+        background: &Picture,
+    ) -> Shift {
+        let (size, step) = (
+            picture.size(),
+            scaled_length(STEP * magnification(picture.size()), picture.size()) as isize,
+        );
+        let margin = ((STEPS + 1) * step) as usize;
+        let (Some(width), Some(height)) =
+            (size.width.checked_sub(2 * margin + LANES), size.height.checked_sub(2 * margin + 1))
+        else {
+            return Shift::default();
+        };
+        let stride = picture.stride();
+        let strips: [(usize, usize); COLUMNS * ROWS] = core::array::from_fn(|index| {
+            // Rows are staggered, so that every strip lies on a row of its own.
+            let (x, y) =
+                (index % COLUMNS * width / (COLUMNS - 1), index * height / (COLUMNS * ROWS - 1));
+            let (start, step) = ((margin + y) * stride + margin + x, step as usize);
+            let below = start + step * stride;
+            (
+                start,
+                if (index + index / COLUMNS).is_multiple_of(2) {
+                    below + step
+                } else {
+                    below - step
+                },
+            )
+        });
+        let reach = STEPS * step;
+        let cost = |(x, y): (isize, isize)| {
+            if x.abs().max(y.abs()) > reach {
+                return i32::MAX;
+            }
+            let offset = y * stride as isize + x;
+            dispatch!(engine.level(), isa => mismatch(isa, picture.luma(), background.luma(), &strips, offset))
+        };
+
+        let unmoved = cost((0, 0));
+        let last = (self.last.x.into(), self.last.y.into());
+        let mut best = descend(&cost, (unmoved, (0, 0)).min((cost(last), last)), 1);
+        if best.0 as f32 > AS_GOOD_AS_USUAL * self.usual_cost {
+            let mut starts = [(i32::MAX, (0, 0)); STARTS];
+            for shift in
+                (-STEPS..=STEPS).flat_map(|y| (-STEPS..=STEPS).map(move |x| (x * step, y * step)))
+            {
+                starts[STARTS - 1] = starts[STARTS - 1].min((cost(shift), shift));
+                starts.sort_unstable();
+            }
+            best = starts
+                .into_iter()
+                .map(|start| descend(&cost, start, (step / 2).max(1)))
+                .fold(best, Ord::min);
         }
-        _ => Shift::default(),
+        let (least, (x, y)) = (best.0 as f32, best.1);
+        if self.usual_cost == 0.0 {
+            self.usual_cost = least;
+        }
+        self.usual_cost +=
+            (least - self.usual_cost) * if least < self.usual_cost { FALL } else { RISE };
+        self.last = if least < IMPROVEMENT * unmoved as f32 {
+            Shift { x: x as i16, y: y as i16 }
+        } else {
+            Shift::default()
+        };
+        self.last
     }
 }
 
@@ -134,23 +173,21 @@ fn descend(
     best
 }
 
-/// How far the background's gradients are from the frame's at `offset`, or from none at all.
+/// How far the background's gradients are from the frame's at `offset`.
 #[inline(always)]
 fn mismatch(
     isa: impl Isa,
     frame: &[u8],
     background: &[u8],
     strips: &[(usize, usize)],
-    offset: Option<isize>,
+    offset: isize,
 ) -> i32 {
     let mut total = isa.splat(0);
     for &(from, to) in strips {
-        let mut error = isa.widen(&background[to..]) - isa.widen(&background[from..]);
-        if let Some(offset) = offset {
-            error = error - isa.widen(&frame[to.wrapping_add_signed(offset)..])
-                + isa.widen(&frame[from.wrapping_add_signed(offset)..]);
-        }
-        total = total + error.abs().min(WORST);
+        let known = isa.widen(&background[to..]) - isa.widen(&background[from..]);
+        let seen = isa.widen(&frame[to.wrapping_add_signed(offset)..])
+            - isa.widen(&frame[from.wrapping_add_signed(offset)..]);
+        total = total + (seen - known).abs().min(WORST);
     }
     total.sum()
 }

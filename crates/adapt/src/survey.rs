@@ -6,7 +6,7 @@
 use crate::scaled_length;
 use core::ops::Range;
 use stillwatch_compute::{Engine, Isa, LANES, Lanes, dispatch};
-use stillwatch_frame::{Bitmap, Picture};
+use stillwatch_frame::{Bitmap, Picture, Size};
 
 const COLUMNS: usize = 14;
 const ROWS: usize = 10;
@@ -44,6 +44,8 @@ pub struct Survey {
     pub relit: f32,
     /// Whether a whole row or column of patches is as it was, which a moved camera does not leave.
     pub partly_intact: bool,
+    /// Which patches have a pattern that the frame does not show.
+    unrecognised: [bool; COLUMNS * ROWS],
 }
 
 impl Survey {
@@ -75,11 +77,26 @@ impl Survey {
         };
         Self {
             gain,
+            unrecognised: patches.map(|patch| patch.has_pattern && !patch.same_pattern),
             recognised: if patterned < 6.0 { 1.0 } else { same / patterned },
             relit: count(&|patch| patch.same_pattern && off_gain(patch)) / same.max(6.0),
             partly_intact: (0..ROWS).any(|row| intact(row * COLUMNS, 1, COLUMNS))
                 || (0..COLUMNS).any(|column| intact(column, COLUMNS, ROWS)),
         }
+    }
+
+    /// The share of the unrecognised patches that `mask` covers. Something before the lens covers
+    /// nearly all. In another view, many happen to keep their colour.
+    pub fn hidden_by(&self, mask: &Bitmap) -> f32 {
+        let Size { width, height } = mask.size();
+        let patches = || (0..COLUMNS * ROWS).filter(|&index| self.unrecognised[index]);
+        let middle = |step: usize, steps: usize, side: usize| {
+            side / 32 + step * (side - 1 - side / 16) / (steps - 1)
+        };
+        let hidden = patches().filter(|index| {
+            mask.get(middle(index % COLUMNS, COLUMNS, width), middle(index / COLUMNS, ROWS, height))
+        });
+        hidden.count() as f32 / patches().count().max(1) as f32
     }
 }
 
@@ -168,9 +185,11 @@ fn commonest_ratio(patches: &[Patch], last_gain: f32) -> Option<f32> {
     for start in 0..voters {
         let limit = (f32::from_bits(ratios[start]) * (1.0 + 2.0 * SAME_RATIO)).to_bits();
         end += ratios[end..].iter().take_while(|&&ratio| ratio <= limit).count();
-        // Favouring the last gain keeps it from jumping between two halves that are lit differently.
-        let familiar = (middle(&(start..end)) / last_gain - 1.0).abs() < PLAIN_REACH;
-        let support = (end - start) * if familiar { 2 } else { 1 };
+        // Where two halves are lit differently, this keeps the gain with one: the unchanged one.
+        let near = |gain: f32, reach: f32| (middle(&(start..end)) / gain - 1.0).abs() < reach;
+        let support = (end - start)
+            * (1 + usize::from(near(last_gain, PLAIN_REACH))
+                + usize::from(near(1.0, SAME_RATIO / 2.0)));
         if support > best_support {
             (best, best_support) = (start..end, support);
         }

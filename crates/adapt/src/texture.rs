@@ -5,17 +5,20 @@
 
 use crate::scaled_length;
 use stillwatch_compute::{Engine, Isa, LANES, Lanes, Memory, OutOfMemory, dispatch};
-use stillwatch_frame::{Bitmap, Picture, Size};
+use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
 use stillwatch_gmm_core::Segmentation;
-use stillwatch_region::{Quorum, Vote};
+use stillwatch_region::Quorum;
 
 /// Grey levels by which second derivatives may differ through noise alone.
 const NOISE: i16 = 14;
 
 /// The further 16ths of the background's own second derivatives by which they may differ.
 const BLUR: i16 = 4;
+/// Where the background's second derivatives exceed this, the frame must keep some of them...
 const LEAST_DETAIL: i16 = 4;
+/// ...namely this many 16ths. Noise raises an error, but leaves this sum as it is on average.
 const KEPT: i16 = 5;
+/// The window that votes, at 320×240.
 const RADIUS: f32 = 2.0;
 /// The share of a window that must differ for its middle to be an object.
 const DIFFERING_SHARE: f32 = 0.35;
@@ -25,17 +28,12 @@ const DIFFERING_SHARE: f32 = 0.35;
 pub struct TextureCheck {
     differing: Bitmap,
     verdicts: Bitmap,
-    vote: Vote,
 }
 
 impl TextureCheck {
     /// A check for pictures of this size.
     pub fn new(memory: &mut Memory, size: Size) -> Result<Self, OutOfMemory> {
-        Ok(Self {
-            differing: Bitmap::new(memory, size)?,
-            verdicts: Bitmap::new(memory, size)?,
-            vote: Vote::new(memory, size)?,
-        })
+        Ok(Self { differing: Bitmap::new(memory, size)?, verdicts: Bitmap::new(memory, size)? })
     }
 
     /// Corrects `masks`, which came from comparing `picture` with a model of `background`.
@@ -51,7 +49,7 @@ impl TextureCheck {
             dispatch!(engine.level(), isa => find_differing(isa, picture, background, masks, band * size.band_blocks(), out));
         });
         let quorum = Quorum::share(scaled_length(RADIUS, size), DIFFERING_SHARE);
-        self.vote.apply(engine, &self.differing, quorum, &mut self.verdicts);
+        quorum.vote(engine, &self.differing, &mut self.verdicts);
         let lit = masks.shadow.words_mut().iter_mut().zip(masks.highlight.words_mut());
         for ((foreground, (shadow, highlight)), objects) in
             masks.foreground.words_mut().iter_mut().zip(lit).zip(self.verdicts.words())
@@ -75,10 +73,13 @@ fn find_differing<I: Isa>(
     let across = scaled_length(1.0, picture.size());
     let (down, len) = (across * picture.stride(), picture.luma().len());
     let lit = masks.shadow.words()[first..].iter().zip(&masks.highlight.words()[first..]);
-    for ((block, out), (shadow, highlight)) in (first..).zip(out).zip(lit) {
-        let at = block * LANES;
-        *out = 0;
-        if shadow | highlight == 0 || at < down || at + down >= len {
+    for (out, (shadow, highlight)) in out.iter_mut().zip(lit) {
+        *out = shadow | highlight;
+    }
+    let mut occupied = Occupied::default();
+    while let Some(block) = occupied.next(out) {
+        let (at, lit) = ((first + block) * LANES, core::mem::take(&mut out[block]));
+        if at < down || at + down >= len {
             continue;
         }
         let (seen, known) = (isa.widen(&picture.luma()[at..]), isa.widen(&background.luma()[at..]));
@@ -93,8 +94,8 @@ fn find_differing<I: Isa>(
         }
         let allowed = ((known * NOISE) >> 2).saturating_add((detail >> 4) * BLUR);
         let hidden = detail.gt((known * LEAST_DETAIL) >> 2) & kept.lt((detail >> 4) * KEPT);
-        *out = (error.gt(allowed) | hidden).bits()
-            & (shadow | highlight | masks.foreground.words()[block]);
+        out[block] =
+            (error.gt(allowed) | hidden).bits() & (lit | masks.foreground.words()[first + block]);
     }
 }
 

@@ -73,6 +73,9 @@ pub trait Primitives: Copy {
     fn sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn mul(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn xor(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn and(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn or(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
+    fn shr_unsigned(self, a: Self::Raw, bits: u32) -> Self::Raw;
     fn min(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn max(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
     fn saturating_add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw;
@@ -83,8 +86,8 @@ pub trait Primitives: Copy {
     fn shr(self, a: Self::Raw, bits: u32) -> Self::Raw;
     fn gt(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask;
     fn select(self, mask: Self::RawMask, a: Self::Raw, b: Self::Raw) -> Self::Raw;
-    fn and(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
-    fn or(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
+    fn both(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
+    fn either(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask;
     fn not(self, a: Self::RawMask) -> Self::RawMask;
     fn any(self, a: Self::RawMask) -> bool;
     fn bits(self, a: Self::RawMask) -> u32;

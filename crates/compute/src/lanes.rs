@@ -74,6 +74,16 @@ impl<I: Isa> Lanes<I> {
         mul_round;
         /// Bitwise exclusive or.
         xor;
+        /// Bitwise and.
+        and;
+        /// Bitwise or.
+        or;
+    }
+
+    /// A shift to the right that brings in zeros.
+    #[inline(always)]
+    pub fn shr_unsigned(self, bits: u32) -> Self {
+        Self::new(self.isa, self.isa.shr_unsigned(self.raw, bits))
     }
 
     /// The magnitude.
@@ -212,7 +222,7 @@ macro_rules! logic {
         }
     )*};
 }
-logic!(BitAnd bitand and, BitOr bitor or);
+logic!(BitAnd bitand both, BitOr bitor either);
 
 impl<I: Isa> Not for Mask<I> {
     type Output = Self;

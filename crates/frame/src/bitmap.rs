@@ -126,9 +126,18 @@ impl Bitmap {
         }
     }
 
+    /// Clears the bits past the width, after writing whole words.
+    pub fn trim(&mut self) {
+        let (last_word, blocks) = (self.last_word_bits(), self.size.row_blocks());
+        self.words.chunks_exact_mut(blocks.max(1)).for_each(|row| row[blocks - 1] &= last_word);
+    }
+
     /// Sets or clears every pixel.
     pub fn fill(&mut self, value: bool) {
-        if value { self.fill_rect(self.size.rect(), true) } else { self.words.fill(0) }
+        self.words.fill(if value { u32::MAX } else { 0 });
+        if value {
+            self.trim();
+        }
     }
 
     /// Makes each pixel `(x, y)` equal to `is_set(x, y)`.
@@ -156,10 +165,35 @@ impl Bitmap {
         self.words.copy_from_slice(&other.words);
     }
 
-    /// The number of set pixels.
+    /// The rows that have any pixel set, from the top.
     #[inline]
+    pub fn occupied_rows(&self) -> impl Iterator<Item = usize> + '_ {
+        let (blocks, mut next) = (self.size.row_blocks(), 0);
+        core::iter::from_fn(move || {
+            let rest = &self.words[next * blocks..];
+            // Whole vectors of empty words are skipped first.
+            let empty = 8 * rest
+                .as_chunks::<8>()
+                .0
+                .iter()
+                .take_while(|words| words.iter().fold(0, |any, word| any | word) == 0)
+                .count();
+            let first = empty + rest[empty..].iter().position(|&word| word != 0)?;
+            next += 1 + if first < blocks { 0 } else { first / blocks };
+            Some(next - 1)
+        })
+    }
+
+    /// Whether no pixel is set.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.words.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    /// The number of set pixels.
+    #[inline(always)]
     pub fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        self.words.iter().fold(0_u32, |sum, word| sum.wrapping_add(word.count_ones())) as usize
     }
 
     /// The number of set pixels among `columns` of row `y`.

@@ -25,6 +25,7 @@ mod frame;
 mod geometry;
 mod import;
 mod layout;
+mod occupied;
 mod picture;
 
 pub use bitmap::Bitmap;
@@ -35,4 +36,5 @@ pub use geometry::{BAND_ROWS, Point, Rect, Size};
 pub use import::MAX_SCALE;
 pub use layout::{Layout, MAX_PIXELS, MAX_SIDE, PixelFormat, Range};
 pub use ndarray;
+pub use occupied::Occupied;
 pub use picture::Picture;

@@ -12,12 +12,19 @@ use stillwatch_compute::{Block, Level, persist};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Header {
     /// Modes that any of the pixels has. Later modes have no weight.
-    pub modes: usize,
+    pub used: u8,
     /// For each mode, the pixels whose background it is part of.
     pub background: [u32; MAX_MODES],
 }
 
-persist!(Header { modes, background });
+persist!(Header { used, background });
+
+impl Header {
+    #[inline(always)]
+    pub fn modes(&self) -> usize {
+        self.used.into()
+    }
+}
 
 /// The parts of a mode that only learning reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -93,7 +100,7 @@ impl Band<'_> {
 
     /// The modes of one pixel, heaviest first.
     pub fn modes(&self, block: usize, lane: usize) -> impl Iterator<Item = Mode> {
-        let modes = (0..self.headers[block].modes).map(move |mode| {
+        let modes = (0..self.headers[block].modes()).map(move |mode| {
             let slot = self.slot(block, mode);
             let plane = |plane: usize| self.gaussians[slot * self.planes() + plane].0[lane];
             let channels = self.shape.channels();

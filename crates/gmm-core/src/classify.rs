@@ -4,7 +4,7 @@ use crate::band::specialise;
 use crate::gaussian::Sample;
 use crate::{Band, MAX_MODES};
 use stillwatch_compute::{Block, Isa, Memory, OutOfMemory, persist};
-use stillwatch_frame::{Bitmap, Picture, Size};
+use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
 
 /// A picture, and how to look at it. All parts have the mixture's size.
 #[derive(Clone, Copy, Debug)]
@@ -103,7 +103,9 @@ impl Band<'_> {
                 *out &= self.gaussian::<I, C, V>(isa, block).misses(&sample, &rules).bits();
             }
         }
-        for (block, (unmatched, header)) in out.iter_mut().zip(self.headers.iter()).enumerate() {
+        let mut occupied = Occupied::default();
+        while let Some(block) = occupied.next(out) {
+            let (unmatched, header) = (&mut out[block], &self.headers[block]);
             for mode in 1..self.shape.modes.min(MAX_MODES) {
                 let background = header.background[mode];
                 if *unmatched & background == 0 {

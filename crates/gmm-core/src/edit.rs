@@ -38,7 +38,7 @@ impl Band<'_> {
         self.put_gaussian(isa, block, pixels, &Gaussian::<I, C, V>::at(isa, &sample, self.rules));
         self.ledgers[block].novelty =
             pixels.select(NEW, isa.load(&self.ledgers[block].novelty)).block();
-        for mode in 0..self.headers[block].modes.max(1) {
+        for mode in 0..self.headers[block].modes().max(1) {
             let weight = if mode == 0 { WEIGHT_ONE } else { 0 };
             self.set_weight(block, mode, pixels.select(weight, self.weight(isa, block, mode)));
         }
@@ -60,8 +60,9 @@ impl Band<'_> {
     #[inline(always)]
     fn copy_lanes(&mut self, isa: impl Isa, other: &Band<'_>, block: usize, pixels: u32) {
         let (pixels, planes) = (isa.mask(pixels), self.planes());
-        self.headers[block].modes = self.headers[block].modes.max(other.headers[block].modes);
-        for mode in 0..self.headers[block].modes {
+        self.headers[block].used =
+            self.headers[block].modes().max(other.headers[block].modes()) as u8;
+        for mode in 0..self.headers[block].modes() {
             let slot = self.slot(block, mode);
             let (ledger, source) = (&mut self.ledgers[slot], &other.ledgers[slot]);
             ledger.weight =
@@ -123,7 +124,7 @@ impl Band<'_> {
         dropped: [u32; MAX_MODES],
         background: [u32; MAX_MODES],
     ) {
-        let modes = self.headers[block].modes;
+        let modes = self.headers[block].modes();
         let (mut freed, mut heirs) = (isa.splat(0), isa.splat(0));
         for mode in 0..modes {
             freed = isa.mask(dropped[mode]).select(self.weight(isa, block, mode), freed);
@@ -156,7 +157,7 @@ impl Band<'_> {
         let (planes, channels) = (self.planes(), self.shape.channels());
         let gain = libm::roundf(gain * 4096.0) as i16;
         for block in 0..self.headers.len() {
-            for mode in 0..self.headers[block].modes {
+            for mode in 0..self.headers[block].modes() {
                 let first = self.slot(block, mode) * planes;
                 let means = &mut self.gaussians[first..][..channels];
                 for (mean, black) in means.iter_mut().zip([0, 128, 128]) {

@@ -37,6 +37,7 @@ pub struct Step<I: Isa> {
     pub block: usize,
     /// The learning rate α, which is zero for pixels that do not learn.
     pub rate: Lanes<I>,
+    pub slowed: Mask<I>,
     pub dither: i16,
 }
 
@@ -68,10 +69,9 @@ impl Band<'_> {
         for (block, watched) in (0..self.headers.len()).zip(seen.watched(self.first_block)) {
             let learning = watched & !gate.frozen.get(block).unwrap_or(&0);
             if learning != 0 {
-                let rate = isa
-                    .mask(*gate.slowed.get(block).unwrap_or(&0))
-                    .select(rates.slowed, rates.usual);
-                let step = Step { block, rate: isa.mask(learning).select(rate, 0), dither };
+                let slowed = isa.mask(*gate.slowed.get(block).unwrap_or(&0));
+                let rate = isa.mask(learning).select(slowed.select(rates.slowed, rates.usual), 0);
+                let step = Step { block, rate, slowed, dither };
                 let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
                 statistics.pixels += learning.count_ones();
                 self.learn_block::<I, C, V>(isa, &rules, step, &sample, &mut statistics);
@@ -92,7 +92,7 @@ impl Band<'_> {
         let header = self.headers[step.block];
         let (mut unmatched, mut split) = (step.rate.gt(0), isa.mask(0));
         let mut winners = [0; MAX_MODES];
-        for (mode, winners) in (0..header.modes).zip(&mut winners) {
+        for (mode, winners) in (0..header.modes()).zip(&mut winners) {
             let slot = self.slot(step.block, mode);
             // A first mode always has weight, so the usual block never reads it.
             let candidates = if mode == 0 {
@@ -109,7 +109,9 @@ impl Band<'_> {
             unmatched = unmatched & !matched;
 
             let novelty = isa.load(&self.ledgers[slot].novelty);
-            move_towards(&mut gaussian, sample, novelty, step, rules);
+            // Youth would let a slowed pixel's first mode learn fast after all.
+            let youth = if mode == 0 { step.slowed.select(0, novelty) } else { novelty };
+            move_towards(&mut gaussian, sample, youth, step, rules);
             let too_wide = matched & split_if_wide(&mut gaussian, rules);
             split = split | too_wide;
             self.put_gaussian(isa, slot, matched, &gaussian);
@@ -124,7 +126,7 @@ impl Band<'_> {
 
         let newcomers = unmatched | split;
         // A lone mode that matched keeps the whole weight.
-        if header.modes > 1 || newcomers.any() {
+        if header.modes() > 1 || newcomers.any() {
             self.update_weights(isa, rules, step, &winners);
             statistics.created += newcomers.bits().count_ones();
             self.insert(isa, step, newcomers, &Gaussian::<I, C, V>::at(isa, sample, rules));
@@ -153,7 +155,7 @@ impl Band<'_> {
             ledger.weight = here.select((step.rate >> 1).max(1), weight).block();
             ledger.novelty = here.select(NEW, isa.load(&ledger.novelty)).block();
             self.put_gaussian(isa, slot, here, gaussian);
-            self.headers[step.block].modes = self.headers[step.block].modes.max(mode + 1);
+            self.headers[step.block].used = self.headers[step.block].modes().max(mode + 1) as u8;
             pixels = pixels & !here;
         }
     }

@@ -7,6 +7,7 @@ use crate::gaussian::{Gaussian, Sample, squared};
 use crate::rules::{ConeRules, MEAN_BITS};
 use crate::{Band, Observation};
 use stillwatch_compute::{Isa, dispatch};
+use stillwatch_frame::Occupied;
 
 const NEUTRAL_CHROMA: i16 = 128 << MEAN_BITS;
 
@@ -28,7 +29,9 @@ impl Band<'_> {
         seen: Observation<'_>,
         [foreground, shadow, highlight]: [&mut [u32]; 3],
     ) {
-        for (block, foreground) in foreground.iter_mut().enumerate() {
+        let mut occupied = Occupied::default();
+        while let Some(block) = occupied.next(foreground) {
+            let foreground = &mut foreground[block];
             for mode in 0..self.shape.modes {
                 let candidates = *foreground & self.headers[block].background[mode];
                 if candidates == 0 {

@@ -31,7 +31,7 @@ pub struct Mixture {
 }
 
 persist!(Mixture { sigma, noise, age, visits, headers, gaussians, ledgers } valid |mixture| {
-    mixture.sigma.is_finite() && mixture.headers.iter().all(|header| header.modes <= mixture.shape.modes)
+    mixture.sigma.is_finite() && mixture.headers.iter().all(|header| header.modes() <= mixture.shape.modes)
 });
 
 impl Mixture {

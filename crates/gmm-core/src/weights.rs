@@ -25,7 +25,7 @@ impl Band<'_> {
         step: Step<I>,
         winners: &[u32; MAX_MODES],
     ) {
-        for (mode, &winners) in (0..self.headers[step.block].modes).zip(winners) {
+        for (mode, &winners) in (0..self.headers[step.block].modes()).zip(winners) {
             let weight = self.weight(isa, step.block, mode);
             let target = isa.mask(winners).select(WEIGHT_ONE - rules.prior, -rules.prior);
             let moved = weight + (target - weight).mul_dithered(step.rate, step.dither);
@@ -33,19 +33,25 @@ impl Band<'_> {
         }
     }
 
-    /// Scales the weights by 2 − Σω, which stands for 1/Σω because the sum stays near 1.
+    /// Scales the weights by 2 − Σω, which stands for 1/Σω when the sum is near 1. It is further off
+    /// only after a heavy mode was replaced, and each repeat squares the error.
     #[inline(always)]
     pub(crate) fn normalise<I: Isa>(&mut self, isa: I, step: Step<I>) {
-        let modes = self.headers[step.block].modes;
-        let mut missing = isa.splat(WEIGHT_ONE);
-        for mode in 0..modes {
-            missing = missing - self.weight(isa, step.block, mode);
-        }
-        let growth = step.rate.gt(0).select(missing.clamp(-8191, 8191) << 1, 0);
-        for mode in 0..modes {
-            let weight = self.weight(isa, step.block, mode);
-            let scaled = weight + weight.mul_dithered(growth, step.dither);
-            self.set_weight(step.block, mode, scaled.max(i16::from(mode == 0)));
+        let modes = self.headers[step.block].modes();
+        for _ in 0..4 {
+            let mut missing = isa.splat(WEIGHT_ONE);
+            for mode in 0..modes {
+                missing = missing - self.weight(isa, step.block, mode);
+            }
+            let growth = step.rate.gt(0).select(missing.clamp(-8191, 8191) << 1, 0);
+            for mode in 0..modes {
+                let weight = self.weight(isa, step.block, mode);
+                let scaled = weight + weight.mul_dithered(growth, step.dither);
+                self.set_weight(step.block, mode, scaled.max(i16::from(mode == 0)));
+            }
+            if !growth.abs().gt(512).any() {
+                break;
+            }
         }
     }
 
@@ -53,7 +59,7 @@ impl Band<'_> {
     /// weight at a time, so one pass from the lightest is enough.
     #[inline(always)]
     pub(crate) fn rank<I: Isa>(&mut self, isa: I, block: usize, planes: usize) {
-        for mode in (1..self.headers[block].modes).rev() {
+        for mode in (1..self.headers[block].modes()).rev() {
             let overtaking = self.weight(isa, block, mode).gt(self.weight(isa, block, mode - 1));
             if overtaking.any() {
                 self.swap_with_previous(isa, block, mode, planes, overtaking);
@@ -87,14 +93,14 @@ impl Band<'_> {
         let (mut heavier, mut used) = (self.weight(isa, block, 0), 1);
         let mut background = [0; MAX_MODES];
         background[0] = u32::MAX;
-        for (mode, background) in (1..self.headers[block].modes).zip(&mut background[1..]) {
+        for (mode, background) in (1..self.headers[block].modes()).zip(&mut background[1..]) {
             let weight = self.weight(isa, block, mode);
             let alive = weight.gt(0);
             *background = (alive & !heavier.gt(self.rules.background_share)).bits();
             used = if alive.any() { mode + 1 } else { used };
             heavier = heavier + weight;
         }
-        self.headers[block].modes = used;
+        self.headers[block].used = used as u8;
         self.headers[block].background = background;
     }
 }

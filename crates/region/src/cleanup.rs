@@ -1,10 +1,10 @@
 //! From a speckled mask to solid shapes.
 
-use crate::{Components, Quorum, Vote};
+use crate::{Components, Quorum};
+use core::ops::Range;
 use stillwatch_compute::{Engine, Memory, OutOfMemory};
 use stillwatch_frame::{Bitmap, Size};
 
-const SMOOTH_SHARE: f32 = 0.5;
 /// The most holes that are filled in one mask. The largest are taken.
 const MAX_HOLES: usize = 128;
 
@@ -26,7 +26,6 @@ pub struct Recipe {
 /// Cleans masks by a [`Recipe`].
 #[derive(Debug)]
 pub struct Cleaner {
-    vote: Vote,
     spare: Bitmap,
     holes: Components,
 }
@@ -35,7 +34,6 @@ impl Cleaner {
     /// A cleaner for masks of this size.
     pub fn new(memory: &mut Memory, size: Size) -> Result<Self, OutOfMemory> {
         Ok(Self {
-            vote: Vote::new(memory, size)?,
             spare: Bitmap::new(memory, size)?,
             holes: Components::new(memory, size, MAX_HOLES)?,
         })
@@ -43,40 +41,44 @@ impl Cleaner {
 
     /// Writes the cleaned `raw` mask to `out`.
     pub fn clean(&mut self, engine: &Engine, raw: &Bitmap, recipe: Recipe, out: &mut Bitmap) {
-        self.vote.apply(engine, raw, Quorum::share(recipe.vote_radius, recipe.vote_share), out);
+        Quorum::share(recipe.vote_radius, recipe.vote_share).vote(engine, raw, out);
         if recipe.closing_radius > 0 {
-            self.vote.apply(engine, out, Quorum::any(recipe.closing_radius), &mut self.spare);
-            self.vote.apply(engine, &self.spare, Quorum::all(recipe.closing_radius), out);
+            Quorum::any(recipe.closing_radius).vote(engine, out, &mut self.spare);
+            Quorum::all(recipe.closing_radius).vote(engine, &self.spare, out);
         }
         if recipe.largest_hole > 0 {
             self.fill_holes(out, recipe.largest_hole);
         }
         if recipe.smoothing_radius > 0 {
-            self.vote.apply(
-                engine,
-                out,
-                Quorum::share(recipe.smoothing_radius, SMOOTH_SHARE),
-                &mut self.spare,
-            );
+            Quorum::majority(recipe.smoothing_radius).vote(engine, out, &mut self.spare);
             core::mem::swap(out, &mut self.spare);
         }
     }
 
+    /// A hole is made of gaps between the runs of its rows, and has the mask above and below it.
     fn fill_holes(&mut self, mask: &mut Bitmap, largest: usize) {
-        self.spare.fill(true);
-        self.spare.combine(mask, |all, mask| all & !mask);
-        self.holes.label(&self.spare, 1);
+        let (gaps, size) = (&mut self.spare, mask.size());
+        gaps.fill(false);
+        for y in mask.occupied_rows() {
+            let mut runs = mask.runs(y);
+            let mut end = runs.next().map_or(0, |first| first.end);
+            runs.for_each(|run| {
+                gaps.fill_run(y, core::mem::replace(&mut end, run.end)..run.start, true)
+            });
+        }
+        self.holes.label(gaps, 1);
         if !self.holes.is_exact() {
             return;
         }
-        let size = mask.size();
+        gaps.combine(mask, |gaps, mask| gaps | mask);
         for (index, hole) in self.holes.list().iter().enumerate() {
-            let bounds = hole.bounds;
-            let enclosed = bounds.x > 0
-                && bounds.y > 0
-                && bounds.right() < size.width
-                && bounds.bottom() < size.height;
-            if enclosed && hole.area <= largest {
+            let roofed = |(y, columns): (usize, Range<usize>)| {
+                let covered = |y: usize| {
+                    y < size.height && gaps.count_run(y, columns.clone()) == columns.len()
+                };
+                covered(y.wrapping_sub(1)) && covered(y + 1)
+            };
+            if hole.area <= largest && self.holes.runs(index).all(roofed) {
                 self.holes.runs(index).for_each(|(y, columns)| mask.fill_run(y, columns, true));
             }
         }

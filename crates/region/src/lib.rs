@@ -27,5 +27,5 @@ pub use distance::Distances;
 pub use edges::Edges;
 pub use evidence::{Evidence, Fit, Verdict};
 pub use outline::{Outline, Outlines, Views};
-pub use vote::{MAX_RADIUS, Quorum, Vote};
+pub use vote::{MAX_RADIUS, Quorum};
 pub use window::Window;

@@ -9,6 +9,8 @@ use stillwatch_frame::{Bitmap, Picture, Rect};
 /// Probes along each of a region's four sides.
 const PROBES_A_SIDE: usize = 32;
 const SLABS: usize = 4;
+/// How far in a bold pixel is sought.
+const HALO_REACHES: isize = 6;
 /// No one probe counts for more than this, so that a single strong edge cannot decide.
 const STRONGEST: u32 = 80;
 
@@ -44,18 +46,22 @@ pub struct Outline {
 pub struct Outlines {
     /// The whole outline.
     pub whole: Outline,
+    /// The box around the bold part.
+    pub core: Rect,
     /// Each slab's box and its part of the outline.
     pub slabs: [(Rect, Outline); SLABS],
 }
 
 impl Outlines {
-    /// Probes `reach` pixels to either side of the outline of the `region` made of `runs`.
+    /// Probes `reach` pixels to either side of the outline of the `region` made of `runs`. Where
+    /// its edge differs from the background by less than `bold`, the outline is sought further in.
     pub fn probe(
         views: Views<'_>,
         region: &Bitmap,
         bounds: Rect,
         runs: impl Iterator<Item = (usize, Range<usize>)>,
         reach: usize,
+        bold: u32,
     ) -> Self {
         let mut slabs: [_; SLABS] = core::array::from_fn(|slab| {
             let cut = |start: usize, len: usize| {
@@ -70,9 +76,15 @@ impl Outlines {
         });
         // One spacing for all sides weighs each by its length.
         let spacing = (bounds.width + bounds.height).div_ceil(2 * PROBES_A_SIDE);
+        let mut core = None::<Rect>;
         let mut probe = |(x, y), outwards| {
             if let Some((_, outline)) = slabs.iter_mut().find(|(slab, _)| slab.contains(x, y)) {
-                outline.add(views, region, (x, y), outwards, reach as isize);
+                if let Some((x, y)) =
+                    outline.add(views, region, (x, y), outwards, reach as isize, bold)
+                {
+                    let point = Rect::new(x, y, 1, 1);
+                    core = Some(core.map_or(point, |core| core.union(point)));
+                }
             }
         };
         for (y, columns) in runs {
@@ -99,11 +111,16 @@ impl Outlines {
             background: sum.background + slab.background,
             jump: sum.jump + slab.jump,
         });
-        Self { whole, slabs }
+        Self {
+            whole,
+            slabs,
+            core: core.map_or(bounds, |core| core.grown(reach, region.size()).intersection(bounds)),
+        }
     }
 }
 
 impl Outline {
+    /// Probes one place, and returns the bold pixel that it found.
     fn add(
         &mut self,
         views: Views<'_>,
@@ -111,21 +128,33 @@ impl Outline {
         (x, y): (usize, usize),
         (dx, dy): (isize, isize),
         reach: isize,
-    ) {
+        bold: u32,
+    ) -> Option<(usize, usize)> {
         let at =
             |steps: isize| (x.wrapping_add_signed(dx * steps), y.wrapping_add_signed(dy * steps));
         let on = |bitmap: &Bitmap, (x, y)| bitmap.get(x, y);
+        let is_bold =
+            |(x, y)| contrast(views.picture.pixel(x, y), views.background.pixel(x, y)) >= bold;
+        // A halo of shadow has no outline, and the model beside it has learnt some of it.
+        let first = (1 - reach..0).find(|&steps| on(region, at(steps))).unwrap_or(0);
+        let inwards = (0..HALO_REACHES)
+            .map(|count| first - count * reach)
+            .take_while(|&steps| on(region, at(steps)));
+        let depth = inwards.into_iter().find(|&steps| is_bold(at(steps)))?;
+        let inside = at(depth);
+
         // A flickering rim belongs to the mask but not to the region, so step over a thin one.
         let rim = (1..=reach + 1).find(|&steps| !on(views.mask, at(steps)));
-        let outside = at(rim.unwrap_or(reach) + reach - 1);
-        if !region.size().rect().contains(outside.0, outside.1) {
-            return;
+        let beyond = at(rim.unwrap_or(reach) + reach - 1);
+        if !region.size().rect().contains(beyond.0, beyond.1) {
+            return Some(inside);
         }
-        if rim.is_none() || on(views.mask, outside) {
+        let in_halo = depth < first - reach;
+        if !in_halo && (rim.is_none() || on(views.mask, beyond)) {
             self.blocked += 1;
-            return;
+            return Some(inside);
         }
-        let inside = (1 - reach..0).map(at).find(|&point| on(region, point)).unwrap_or((x, y));
+        let outside = if in_halo { at(depth + 2 * reach) } else { beyond };
         let across = |picture: &Picture| {
             let (inside, outside) =
                 (picture.pixel(inside.0, inside.1), picture.pixel(outside.0, outside.1));
@@ -139,6 +168,7 @@ impl Outline {
         self.frame += size(frame);
         self.background += size(background);
         self.jump += size([0, 1, 2].map(|channel| frame[channel] - background[channel]));
+        Some(inside)
     }
 
     /// The share of the outline that borders on background.
@@ -160,4 +190,9 @@ impl Outline {
     pub fn sharpness(&self) -> f32 {
         self.jump as f32 / self.free.max(1) as f32
     }
+}
+
+/// The summed absolute differences of two colours' channels.
+pub(crate) fn contrast(a: [u8; 3], b: [u8; 3]) -> u32 {
+    a.into_iter().zip(b).map(|(a, b)| u32::from(a.abs_diff(b))).sum()
 }

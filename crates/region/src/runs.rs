@@ -5,8 +5,8 @@ use core::ops::Range;
 use stillwatch_compute::LANES;
 use stillwatch_frame::{Bitmap, Size};
 
-/// Runs of seven pixels or more always fit, as each is followed by a gap.
-const PIXELS_PER_RUN: usize = 8;
+/// Runs of 23 pixels or more always fit, as each is followed by a gap.
+const PIXELS_PER_RUN: usize = 24;
 /// Room for every possible mask of 64 by 64 pixels.
 const LEAST_CAPACITY: usize = 2048;
 
@@ -80,8 +80,8 @@ fn length_from(words: &[u32]) -> usize {
 /// the 64 pixels from its first on.
 #[inline(always)]
 fn for_each_word(mask: &Bitmap, mut visit: impl FnMut(usize, usize, u32, u64)) {
-    for (y, row) in mask.words().chunks_exact(mask.size().row_blocks().max(1)).enumerate() {
-        let mut previous = 0;
+    for y in mask.occupied_rows() {
+        let (row, mut previous) = (mask.row(y), 0);
         for (index, &word) in row.iter().enumerate() {
             if word != 0 {
                 let next = row.get(index + 1).copied().unwrap_or(0);

@@ -50,13 +50,20 @@ impl<'a> Mask<'a> {
 
     /// The columns of each unbroken stretch of foreground in row `y`, from the left.
     pub fn runs(&self, y: usize) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let (mask, source) =
+            (*self, (y / self.scale).wrapping_add_signed(-isize::from(self.shift.y)));
+        (y < self.size.height && source < self.bits.size().height)
+            .then(|| mask.runs_from(source))
+            .into_iter()
+            .flatten()
+    }
+
+    #[inline]
+    fn runs_from(&self, source: usize) -> impl Iterator<Item = Range<usize>> + use<'a> {
         let Self { bits, shift, scale, size } = *self;
-        let source = (y / scale).wrapping_add_signed(-isize::from(shift.y));
-        let runs = (y < size.height && source < bits.size().height).then(|| bits.runs(source));
         let column =
             move |x: usize| (x.saturating_add_signed(shift.x.into()) * scale).min(size.width);
-        runs.into_iter()
-            .flatten()
+        bits.runs(source)
             .map(move |run| column(run.start)..column(run.end))
             .filter(|run| !run.is_empty())
     }
@@ -85,8 +92,11 @@ impl<'a> Mask<'a> {
 
     /// Writes `value` to the set pixels of a buffer that [`clear`] has accepted.
     pub(crate) fn paint(&self, value: u8, out: &mut [u8], stride: usize) {
-        for (y, row) in out.chunks_mut(stride).enumerate().take(self.size.height) {
-            self.runs(y).for_each(|run| row[run].fill(value));
+        for source in self.bits.occupied_rows() {
+            let Some(top) = source.checked_add_signed(self.shift.y.into()) else { continue };
+            for y in top * self.scale..self.size.height.min((top + 1) * self.scale) {
+                self.runs_from(source).for_each(|run| out[y * stride..][run].fill(value));
+            }
         }
     }
 }

@@ -57,6 +57,9 @@ impl<S: Simd + MulRound> Primitives for Native<S> {
         fn sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a - b;
         fn mul(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a * b;
         fn xor(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a ^ b;
+        fn and(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a & b;
+        fn or(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a | b;
+        fn shr_unsigned(self, a: Self::Raw, bits: u32) -> Self::Raw = (a.bitcast::<u16x32<S>>() >> bits).bitcast();
         fn min(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.min(b);
         fn max(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.max(b);
         fn saturating_add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a.saturating_add(b);
@@ -67,8 +70,8 @@ impl<S: Simd + MulRound> Primitives for Native<S> {
         fn shr(self, a: Self::Raw, bits: u32) -> Self::Raw = a >> bits;
         fn gt(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask = a.simd_gt(b);
         fn select(self, mask: Self::RawMask, a: Self::Raw, b: Self::Raw) -> Self::Raw = mask.select(a, b);
-        fn and(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a & b;
-        fn or(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a | b;
+        fn both(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a & b;
+        fn either(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a | b;
         fn not(self, a: Self::RawMask) -> Self::RawMask = !a;
         fn any(self, a: Self::RawMask) -> bool = a.any_true();
         fn bits(self, a: Self::RawMask) -> u32 = a.to_bitmask() as u32;

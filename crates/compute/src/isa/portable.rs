@@ -51,6 +51,9 @@ impl Primitives for Portable {
         fn sub(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].wrapping_sub(b[i]));
         fn mul(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].wrapping_mul(b[i]));
         fn xor(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i] ^ b[i]);
+        fn and(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i] & b[i]);
+        fn or(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i] | b[i]);
+        fn shr_unsigned(self, a: Self::Raw, bits: u32) -> Self::Raw = each_lane!(|i| (a[i] as u16).wrapping_shr(bits) as i16);
         fn min(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].min(b[i]));
         fn max(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].max(b[i]));
         fn saturating_add(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = each_lane!(|i| a[i].saturating_add(b[i]));
@@ -63,8 +66,8 @@ impl Primitives for Portable {
         fn gt(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask = each_lane!(|i| -i16::from(a[i] > b[i]));
         fn select(self, mask: Self::RawMask, a: Self::Raw, b: Self::Raw) -> Self::Raw =
             each_lane!(|i| (a[i] & mask[i]) | (b[i] & !mask[i]));
-        fn and(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = each_lane!(|i| a[i] & b[i]);
-        fn or(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = each_lane!(|i| a[i] | b[i]);
+        fn both(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = each_lane!(|i| a[i] & b[i]);
+        fn either(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = each_lane!(|i| a[i] | b[i]);
         fn not(self, a: Self::RawMask) -> Self::RawMask = each_lane!(|i| !a[i]);
         fn any(self, a: Self::RawMask) -> bool = a.iter().fold(0, |any, lane| any | lane) != 0;
         fn bits(self, a: Self::RawMask) -> u32 = {

@@ -1,8 +1,9 @@
 //! Regions that have rested: when they are well formed, whose they are, and what they are.
 
 use super::Review;
-use super::objects::Objects;
+use super::objects::{Object, Objects};
 use super::watchlist::{Entry, Watchlist};
+use crate::outline::contrast;
 use crate::{Chamfer, Verdict};
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
@@ -20,8 +21,9 @@ const DECISIVE_SCORE: f32 = 2.0;
 const VETO: f32 = 0.15;
 /// Contrast that makes a region an object when its edges have settled nothing in time.
 const PLAIN_PRESENCE: f32 = 0.3;
+/// Evidence that makes a region an object even on a background that was never proven.
 const CERTAIN_PRESENCE: f32 = 0.7;
-const SAME_PATTERN: f32 = 0.7;
+
 /// A region with this share of its pixels on an object is that object, looking different.
 const SAME_OBJECT_SHARE: f32 = 0.7;
 /// Neighbouring pixels of one object differ by less than this on average.
@@ -74,12 +76,15 @@ impl Arrivals {
         // What rests on a background that was never proven is more likely the scene than news.
         let unproven = review.bench.share(index, &review.standing.unproven) > 0.5
             && outline.evidence(1.0) < CERTAIN_PRESENCE;
-        let only_light = review.bench.likeness(index, &input) > SAME_PATTERN;
-        if unproven || only_light {
+
+        if unproven || review.has_same_pattern(index) {
             review.bench.heal_region(index, &outlines);
             return;
         }
         if !looks_like_a_ghost && review.bench.heal_ghostly_slabs(index, &outlines) {
+            return;
+        }
+        if review.is_only_light(index) {
             return;
         }
         self.chamfer.set_level(review.engine.level());
@@ -131,10 +136,23 @@ fn is_well_formed(review: &Review<'_>, index: usize, entry: &Entry) -> bool {
 fn known_owner(review: &Review<'_>, index: usize, objects: &Objects) -> Option<usize> {
     let (region, layer) = (review.bench.region(index), &objects.layer);
     let (picture, reach) = (review.input.views.picture, review.input.settings.reach);
+    // A faint region close to a bolder object is its shadow or reflection.
+    let (faintness, vicinity) = (
+        review.bench.boldness(index, review.input.views),
+        region.bounds.width.max(region.bounds.height),
+    );
+    let casts_it = |object: &Object| {
+        2 * faintness < object.bold.unsigned_abs().into()
+            && region.area < object.area
+            && object.bounds.grown(vicinity, picture.size()).overlaps(region.bounds)
+    };
+    if let Some(at) = objects.list.iter().position(casts_it) {
+        return Some(at);
+    }
     let covering = review.bench.share(index, layer.owned()) >= SAME_OBJECT_SHARE;
     let near =
         objects.list.iter().enumerate().filter(|(_, object)| {
-            object.bounds.grown(reach, picture.size()).overlaps(region.bounds)
+            object.extent.grown(reach, picture.size()).overlaps(region.bounds)
         });
     let (at, object) = near.max_by(|(_, a), (_, b)| {
         a.bounds.iou(region.bounds).total_cmp(&b.bounds.iou(region.bounds))
@@ -145,7 +163,7 @@ fn known_owner(review: &Review<'_>, index: usize, objects: &Objects) -> Option<u
         return Some(at);
     }
     // A part that was hidden when the object was confirmed joins it with no edge between them.
-    let (mut joins, mut contrast) = (0, 0);
+    let (mut joins, mut edge) = (0, 0);
     for (y, columns) in review.bench.components.runs(index) {
         let (first, last, middle) =
             (columns.start, columns.end - 1, columns.start.midpoint(columns.end));
@@ -159,13 +177,10 @@ fn known_owner(review: &Review<'_>, index: usize, objects: &Objects) -> Option<u
             if layer.owner(beyond_x, beyond_y) == Some(object.label)
                 && !review.bench.pixels.get(beyond_x, beyond_y)
             {
-                let pairs = picture.pixel(x, y).into_iter().zip(layer.colour(beyond_x, beyond_y));
-                (joins, contrast) = (
-                    joins + 1,
-                    contrast + pairs.map(|(a, b)| u32::from(a.abs_diff(b))).sum::<u32>(),
-                );
+                joins += 1;
+                edge += contrast(picture.pixel(x, y), layer.colour(beyond_x, beyond_y));
             }
         }
     }
-    (joins > 0 && contrast < SAME_COLOUR * joins && region.area < object.area).then_some(at)
+    (joins > 0 && edge < SAME_COLOUR * joins && region.area < object.area).then_some(at)
 }

@@ -11,12 +11,12 @@ const YOUNG: Duration = Duration::from_millis(9000);
 /// Reviews that must agree, running, where the background is proven: a wrong verdict absorbs an object.
 const VERDICTS: f32 = 4.0;
 /// The same in a young background.
-const YOUNG_VERDICTS: f32 = 4.0;
+const YOUNG_VERDICTS: f32 = 3.0;
 const LEAST_PROBES: u32 = 8;
 /// The [evidence](crate::Outline::evidence) below which a region on a proven background is a ghost.
 const PROVEN_LIMIT: f32 = -0.2;
 /// How much a blocked outline counts for an object there.
-const PROVEN_DOUBT: f32 = 0.5;
+const PROVEN_DOUBT: f32 = 0.3;
 /// The same two where the background is unproven.
 const UNPROVEN_LIMIT: f32 = -0.1;
 const UNPROVEN_DOUBT: f32 = 0.1;

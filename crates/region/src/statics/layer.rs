@@ -5,7 +5,7 @@ use crate::Views;
 use alloc::boxed::Box;
 use core::ops::Range;
 use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch, persist};
-use stillwatch_frame::{Bitmap, Picture, Rect, Size};
+use stillwatch_frame::{Bitmap, Occupied, Picture, Rect, Size};
 
 /// How much of an object a frame shows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,8 +16,8 @@ pub struct Census {
     pub alike: usize,
     /// Owned pixels that are both.
     pub visible: usize,
-    /// The box around the visible pixels.
-    pub bounds: Rect,
+    /// The box around the bolder of the visible pixels.
+    pub bounds: Option<Rect>,
 }
 
 #[derive(Debug)]
@@ -28,7 +28,7 @@ pub struct Layer {
     appearance: Picture,
     /// Owned pixels that showed background at the last review.
     missing: Bitmap,
-    /// Owned pixels that have their object's colour in this frame.
+    /// Owned pixels that have their object's colour in this frame, and not the background's.
     alike: Bitmap,
 }
 
@@ -82,11 +82,13 @@ impl Layer {
         novel.copy_from(views.mask);
         self.alike.fill(false);
         let (appearance, seen) = (self.appearance.planes(), views.picture.planes());
-        let blocks = self.owned.words().iter().enumerate().filter(|&(_, &owned)| owned != 0);
-        let (alike, novel) = (self.alike.words_mut(), novel.words_mut());
-        dispatch!(engine.level(), isa => for (block, owned) in blocks {
+        let (owned, alike, novel) = (self.owned.words(), self.alike.words_mut(), novel.words_mut());
+        let mut occupied = Occupied::default();
+        dispatch!(engine.level(), isa => while let Some(block) = occupied.next(owned) {
             let (held, seen) = (Colours::load(isa, appearance, block), Colours::load(isa, seen, block));
-            alike[block] = owned & !distance(&held, &seen).gt(allowance(isa, views.picture, block, tolerance)).bits();
+            let unchanged = !distance(&held, &seen).gt(allowance(isa, views.picture, block, tolerance));
+            let faint = distance(&Colours::load(isa, views.background.planes(), block), &seen).gt(tolerance / 2);
+            alike[block] = owned[block] & unchanged.bits() & (novel[block] | faint.bits());
             novel[block] &= !alike[block];
         });
     }
@@ -157,25 +159,38 @@ impl Layer {
         });
     }
 
-    /// Counts the [selected](Self::select) `pixels`.
-    pub fn census(&self, pixels: &Bitmap, extent: Rect, mask: &Bitmap) -> Census {
-        let (mut census, mut bounds) = (Census::default(), None::<Rect>);
-        for y in extent.intersection(pixels.size().rect()).rows() {
-            for (word, &own) in pixels.row(y).iter().enumerate().filter(|&(_, &own)| own != 0) {
-                let (solid, alike) = (own & mask.row(y)[word], own & self.alike.row(y)[word]);
-                let visible = solid & alike;
+    /// Counts the [selected](Self::select) `pixels`. Only those that differ from the background by
+    /// more than `bold` make up the box, which leaves out the object's shadow and reflection.
+    pub fn census(
+        &self,
+        engine: &Engine,
+        pixels: &Bitmap,
+        extent: Rect,
+        views: Views<'_>,
+        bold: i16,
+    ) -> Census {
+        let (size, mut census, mut bounds) = (pixels.size(), Census::default(), None::<Rect>);
+        let extent = extent.intersection(size.rect());
+        dispatch!(engine.level(), isa => for y in extent.rows() {
+            for word in extent.x / LANES..extent.right().div_ceil(LANES) {
+                let block = y * size.row_blocks() + word;
+                let own = pixels.words()[block];
+                let (solid, alike) = (own & views.mask.words()[block], own & self.alike.words()[block]);
                 census.solid += solid.count_ones() as usize;
                 census.alike += alike.count_ones() as usize;
-                census.visible += visible.count_ones() as usize;
-                if visible != 0 {
-                    let (first, last) =
-                        (visible.trailing_zeros() as usize, visible.ilog2() as usize);
+                census.visible += (solid & alike).count_ones() as usize;
+                let held = Colours::load(isa, self.appearance.planes(), block);
+                let known = Colours::load(isa, views.background.planes(), block);
+                let boxed = solid & alike & distance(&held, &known).gt(bold).bits();
+                // A lone pixel or two should not stretch the box.
+                if boxed.count_ones() > 2 {
+                    let (first, last) = (boxed.trailing_zeros() as usize, boxed.ilog2() as usize);
                     let span = Rect::new(word * LANES + first, y, last + 1 - first, 1);
                     bounds = Some(bounds.map_or(span, |bounds| bounds.union(span)));
                 }
             }
-        }
-        Census { bounds: bounds.unwrap_or_default(), ..census }
+        });
+        Census { bounds, ..census }
     }
 
     /// Gives up the [selected](Self::select) `pixels`, except those in `kept`.

@@ -25,7 +25,7 @@ mod workbench;
 pub use objects::{MAX_OBJECTS, Object};
 pub use settings::{Moment, Policy, Report, ReportKind, Settings};
 
-use crate::Views;
+use crate::{Quorum, Views};
 use alloc::vec::Vec;
 use arrivals::Arrivals;
 use core::time::Duration;
@@ -42,6 +42,12 @@ use workbench::Workbench;
 const REVIEW_INTERVAL: Duration = Duration::from_millis(160);
 /// How long a colour must show for its pixel to be still.
 const SETTLE: Duration = Duration::from_millis(200);
+/// The share of a window that shadow or highlight must fill to be timed with the foreground.
+const WIDE_SHARE: f32 = 0.5;
+/// A region with less of itself than this in the mask is only light, and no object.
+const LEAST_FOREGROUND: f32 = 0.2;
+/// The [likeness](Workbench::likeness) above which a region is the background's surface.
+const SAME_PATTERN: f32 = 0.7;
 /// The most reports from one frame: an alarm and a clearance for each object, and the removals.
 pub const MAX_REPORTS: usize = 2 * MAX_OBJECTS + removals::MAX_PENDING;
 
@@ -50,6 +56,8 @@ pub const MAX_REPORTS: usize = 2 * MAX_OBJECTS + removals::MAX_PENDING;
 pub struct Input<'a> {
     /// The frame, the background and the mask.
     pub views: Views<'a>,
+    /// Pixels that were taken for shadow and for highlight. They may be the faint parts of an object.
+    pub lit: [&'a Bitmap; 2],
     /// If given, only these pixels can make up an object: those that a state machine calls static.
     pub eligible: Option<&'a Bitmap>,
     /// When the frame was taken.
@@ -74,11 +82,28 @@ pub struct Input<'a> {
 struct Review<'a> {
     engine: &'a Engine,
     input: Input<'a>,
+    /// The mask itself. The one in `input` is widened by shadows and highlights.
+    foreground: &'a Bitmap,
     rest: &'a Rest,
     standing: &'a Standing,
     bench: &'a mut Workbench,
     removals: &'a mut Removals,
     reports: &'a mut Vec<Report>,
+}
+
+impl Review<'_> {
+    /// Whether region `index` is the background in another light: classed so, or of the same pattern.
+    fn is_only_light(&self, index: usize) -> bool {
+        self.bench.share(index, self.foreground) < LEAST_FOREGROUND || self.has_same_pattern(index)
+    }
+
+    fn has_same_pattern(&self, index: usize) -> bool {
+        self.bench.likeness(index, &self.input) > SAME_PATTERN
+    }
+    /// The time since the last review of this kind.
+    fn interval(&self) -> Duration {
+        self.input.elapsed.max(REVIEW_INTERVAL)
+    }
 }
 
 /// Finds abandoned and removed objects in a stream of masks, and says where to mend the background.
@@ -92,6 +117,7 @@ pub struct StaticObjects {
     removals: Removals,
     /// How far into the cycle of reviews the last frame was.
     phase: Duration,
+    widened: Bitmap,
     novel: Bitmap,
     bench: Workbench,
     reports: Vec<Report>,
@@ -112,6 +138,7 @@ impl StaticObjects {
             standing: Standing::new(memory, size)?,
             removals: Removals::new(memory)?,
             phase: Duration::ZERO,
+            widened: Bitmap::new(memory, size)?,
             novel: Bitmap::new(memory, size)?,
             bench: Workbench::new(memory, size)?,
             reports: memory.list(MAX_REPORTS)?,
@@ -124,6 +151,17 @@ impl StaticObjects {
     pub fn update(&mut self, engine: &Engine, input: Input<'_>) -> &[Report] {
         self.reports.clear();
         self.bench.forget_healing();
+        let foreground = input.views.mask;
+        self.novel.copy_from(foreground);
+        input.lit.iter().for_each(|lit| self.novel.combine(lit, |mask, lit| mask | lit));
+        Quorum::share(input.settings.reach, WIDE_SHARE).vote(
+            engine,
+            &self.novel,
+            &mut self.widened,
+        );
+        self.widened.combine(foreground, |widened, mask| widened | mask);
+        let input = Input { views: Views { mask: &self.widened, ..input.views }, ..input };
+
         let (picture, tolerance) = (input.views.picture, input.tolerance.into());
         self.objects.layer.explain(engine, input.views, tolerance, &mut self.novel);
         let step = rest::Step {
@@ -154,7 +192,8 @@ impl StaticObjects {
             );
         }
         let Self { rest, standing, bench, removals, reports, .. } = self;
-        let mut review = Review { engine, input, rest, standing, bench, removals, reports };
+        let mut review =
+            Review { engine, input, foreground, rest, standing, bench, removals, reports };
         if input.settings.ghost_test && (due(1) || Ghosts::in_a_hurry(&input)) {
             self.ghosts.review(&mut review, &self.objects);
         }
@@ -164,6 +203,9 @@ impl StaticObjects {
         if due(3) {
             self.objects.review(&mut review, &self.novel);
             review.removals.review(input, &mut self.objects.ids, review.reports);
+        }
+        if input.frozen {
+            self.bench.forget_healing();
         }
         if let Some(healed) = self.bench.healed() {
             self.standing.note_healing(healed);

@@ -2,7 +2,7 @@
 
 use super::layer::{Census, Layer};
 use super::{Moment, Report, ReportKind, Review};
-use crate::Outlines;
+use crate::outline::contrast;
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
@@ -19,14 +19,19 @@ const GONE_TIME: Duration = Duration::from_millis(600);
 const PLAIN_VIEW: f32 = 0.85;
 /// An object that has been smaller, in plain view, for this long has lost a part, such as its owner.
 const RESHAPE_TIME: Duration = Duration::from_millis(1500);
-/// Unexplained foreground around an object, as a share of its area, at which it is not left alone.
-const COMPANY_SHARE: f32 = 0.2;
-/// Luggage is left alone for this long, and a waiting person seldom is.
-const ALONE_TIME: Duration = Duration::from_millis(1500);
-/// The most that company can put off an alarm.
-const GRACE: Duration = Duration::from_millis(7000);
-/// The share of its outline that an object in company must have free, as a part of a person has not.
-const LEAST_FREEDOM: f32 = 0.5;
+/// Something stirs at one side of an object when this share of its area differs plainly from both the
+/// object and the background there.
+const STIRRING_SHARE: f32 = 0.015;
+/// Older pixels are at rest themselves.
+const STIRRING_AGE: Duration = Duration::from_millis(1500);
+/// Seconds over which stirring is averaged.
+const STIRRING_MEMORY: f32 = 2.0;
+/// A side that stirs for more than this share of the time is restless.
+const RESTLESS: f32 = 0.25;
+/// How long an alarm waits with one side restless, as luggage is beside its owner.
+const GRACE: Duration = Duration::from_millis(5000);
+/// How long it waits with both, as a person is who waits, or luggage in a dense crowd.
+const LONGEST_GRACE: Duration = Duration::from_millis(60_000);
 
 /// A thing that has come to rest in the scene.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,9 +51,12 @@ pub struct Object {
     pub(super) label: u8,
     /// A box around every pixel that it has ever owned.
     pub(super) extent: Rect,
+    /// The contrast above which its pixels count for its box.
+    pub(super) bold: i16,
     last_present: Moment,
     last_whole: Moment,
-    last_in_company: Moment,
+    /// The share of recent time for which its left and its right side have stirred.
+    stirring: [f32; 2],
     dismissed: bool,
 }
 
@@ -61,9 +69,10 @@ persist!(Object {
     zone,
     label,
     extent,
+    bold,
     last_present,
     last_whole,
-    last_in_company,
+    stirring,
     dismissed
 });
 
@@ -128,9 +137,10 @@ impl Objects {
             since: now.before(bench.age(index, review.rest)),
             label,
             extent: bounds,
+            bold: bench.boldness(index, review.input.views) as i16,
             last_present: now,
             last_whole: now,
-            last_in_company: now,
+            stirring: [RESTLESS; 2],
             ..Object::default()
         });
     }
@@ -158,15 +168,27 @@ impl Objects {
         layer.refresh(review.engine, input.views);
         list.retain_mut(|object| {
             layer.select(review.engine, object.label, object.extent, &mut review.bench.pixels);
-            let census = layer.census(&review.bench.pixels, object.extent, input.views.mask);
+            let census = layer.census(
+                review.engine,
+                &review.bench.pixels,
+                object.extent,
+                input.views,
+                object.bold,
+            );
             let in_plain_view =
                 census.visible > 0 && census.visible as f32 >= PLAIN_VIEW * census.solid as f32;
             if follow(object, &census, in_plain_view, now) {
                 layer.release(&review.bench.pixels, object.extent, Some(input.views.mask));
             }
-            let around = object.bounds.grown(input.settings.reach, novel.size());
-            if novel.count_in(around) as f32 > COMPANY_SHARE * object.area as f32 {
-                object.last_in_company = now;
+            if !object.abandoned {
+                let weight = (review.interval().as_secs_f32() / STIRRING_MEMORY).min(1.0);
+                for (stirring, pixels) in
+                    object.stirring.iter_mut().zip(stirred_pixels(object.bounds, novel, review))
+                {
+                    *stirring += weight
+                        * (f32::from(pixels as f32 > 2.0 + STIRRING_SHARE * object.area as f32)
+                            - *stirring);
+                }
             }
 
             let expired =
@@ -177,7 +199,7 @@ impl Objects {
                 if absorbed {
                     review.bench.heal_pixels(object.extent);
                 }
-                if !absorbed {
+                if object.abandoned && !absorbed {
                     review.removals.expect(object.extent, now);
                 }
                 if object.abandoned && !object.dismissed {
@@ -203,35 +225,54 @@ fn follow(object: &mut Object, census: &Census, in_plain_view: bool, now: Moment
         object.last_present = now;
     }
     if whole && in_plain_view {
-        object.bounds = census.bounds;
+        object.bounds = census.bounds.unwrap_or(object.bounds);
     }
     if whole || !in_plain_view || share(census.solid) < GONE_SHARE {
         object.last_whole = now;
     }
     let reshaped = now.since(object.last_whole) >= RESHAPE_TIME;
     if reshaped {
-        (object.area, object.bounds) = (census.solid, census.bounds);
+        (object.area, object.bounds) = (census.solid, census.bounds.unwrap_or(object.bounds));
     }
     reshaped
 }
 
-fn raise_alarm_if_due(object: &mut Object, review: &mut Review<'_>) {
-    let (input, pixels) = (review.input, &review.bench.pixels);
-    let Some((zone, alarm_after)) = input.policy.rule(object.bounds, object.area) else { return };
-    let Some(overdue) = input.now.since(object.since).checked_sub(alarm_after) else { return };
-    let alone = input.now.since(object.last_in_company) >= ALONE_TIME.min(alarm_after / 4);
-    if !alone {
-        let rows = object.bounds.intersection(object.extent).intersection(pixels.size().rect());
-        let runs = rows.rows().flat_map(|y| pixels.runs(y).map(move |columns| (y, columns)));
-        if overdue < GRACE
-            || Outlines::probe(input.views, pixels, rows, runs, input.settings.reach)
-                .whole
-                .freedom()
-                < LEAST_FREEDOM
-        {
-            return;
+/// Estimates the unexplained pixels of strong contrast at the left and at the right of `bounds`.
+/// Weak ones come and go around any faint object.
+fn stirred_pixels(bounds: Rect, novel: &Bitmap, review: &Review<'_>) -> [usize; 2] {
+    let input = review.input;
+    let (around, views) = (bounds.grown(input.settings.reach, novel.size()), input.views);
+    let (step, third) = (around.height.div_ceil(24).max(1), around.width.div_ceil(3));
+    let mut counts = [0; 2];
+    for y in around.rows().step_by(step) {
+        for run in novel.runs(y) {
+            for (count, side) in counts
+                .iter_mut()
+                .zip([around.x..around.x + third, around.right() - third..around.right()])
+            {
+                let columns = run.start.max(side.start)..run.end.min(side.end);
+                let middle = columns.start.midpoint(columns.end);
+                if !columns.is_empty()
+                    && review.rest.age(middle, y) < STIRRING_AGE
+                    && contrast(views.picture.pixel(middle, y), views.background.pixel(middle, y))
+                        > 2 * u32::from(input.tolerance)
+                {
+                    *count += step * columns.len();
+                }
+            }
         }
     }
-    (object.abandoned, object.zone) = (true, zone);
-    review.reports.push(object.report(ReportKind::Abandoned));
+    counts
+}
+
+fn raise_alarm_if_due(object: &mut Object, review: &mut Review<'_>) {
+    let input = review.input;
+    let Some((zone, alarm_after)) = input.policy.rule(object.bounds, object.area) else { return };
+    let restless_sides = object.stirring.iter().filter(|&&stirring| stirring > RESTLESS).count();
+    if input.now.since(object.since)
+        >= alarm_after + [Duration::ZERO, GRACE, LONGEST_GRACE][restless_sides]
+    {
+        (object.abandoned, object.zone) = (true, zone);
+        review.reports.push(object.report(ReportKind::Abandoned));
+    }
 }

@@ -1,6 +1,6 @@
 //! Telling a removed object from a passing ghost, and reporting it once.
 
-use super::objects::{Ids, Objects};
+use super::objects::{Ids, Object, Objects};
 use super::{Input, Moment, Report, ReportKind, Review};
 use crate::Outlines;
 use alloc::vec::Vec;
@@ -11,8 +11,6 @@ use stillwatch_frame::Rect;
 pub const MAX_PENDING: usize = 16;
 /// A ghost with more of its background unproven than this was never part of the scene.
 const UNPROVEN_SHARE: f32 = 0.2;
-/// A ghost whose pattern is this like the background's is the same surface in another light.
-const SAME_PATTERN: f32 = 0.7;
 /// An outline softer than this belongs to a patch of light, not to a thing.
 const LEAST_SHARPNESS: f32 = 20.0;
 /// A place can be uncovered piece by piece. It is reported when no piece has come for this long,
@@ -60,16 +58,14 @@ impl Removals {
         );
     }
 
-    fn add_piece(&mut self, piece: Removal, reach: Rect) {
-        if let Some(removal) =
-            self.pending.iter_mut().find(|removal| removal.bounds.overlaps(reach))
-        {
-            if !removal.reported {
-                removal.bounds = removal.bounds.union(piece.bounds);
-                removal.area = removal.area.saturating_add(piece.area);
-                removal.last_piece = piece.last_piece;
-            }
+    fn add_piece(&mut self, mut piece: Removal, reach: Rect) {
+        if self.pending.iter().any(|removal| removal.reported && removal.bounds.overlaps(reach)) {
             return;
+        }
+        for removal in self.pending.extract_if(.., |removal| removal.bounds.overlaps(reach)) {
+            piece.bounds = piece.bounds.union(removal.bounds);
+            piece.area = piece.area.saturating_add(removal.area);
+            piece.since = piece.since.before(piece.since.since(removal.since));
         }
         if self.pending.len() == MAX_PENDING {
             let Some(oldest) = self.pending.iter().position(|removal| removal.reported) else {
@@ -115,7 +111,11 @@ impl Review<'_> {
     pub fn heal_ghost(&mut self, index: usize, outlines: &Outlines, objects: &Objects) {
         let (bounds, area) = self.bench.heal_region(index, outlines);
         let (region, now) = (self.bench.region(index), self.input.now);
-        let reach = region.bounds.grown(2 * self.input.settings.reach, self.bench.pixels.size());
+        let (bounds, size) = (bounds.intersection(outlines.core), self.bench.pixels.size());
+        let reach = bounds.grown(2 * self.input.settings.reach, size);
+        let around = |object: &Object| {
+            object.extent.grown(object.extent.width.min(object.extent.height) / 2, size)
+        };
         if self.bench.share(index, &self.standing.on_probation) > 0.5 {
             // The place has changed back, so the last healing was wrong and nothing was taken.
             return self
@@ -123,12 +123,16 @@ impl Review<'_> {
                 .pending
                 .retain(|removal| removal.reported || !removal.bounds.overlaps(region.bounds));
         }
-        // Where a known object was, its own clearance tells the story.
+        // At a known object, a ghost is its own or its shadow's, and its clearance tells the story.
         if area == 0
+            || self.input.frozen
             || outlines.whole.sharpness() < LEAST_SHARPNESS
-            || self.bench.share(index, objects.layer.owned()) > 0.3
+            || objects.list.iter().any(|object| {
+                object.abandoned && 2 * around(object).intersection(bounds).area() > bounds.area()
+            })
             || self.bench.share(index, &self.standing.unproven) > UNPROVEN_SHARE
-            || self.bench.likeness(index, &self.input) > SAME_PATTERN
+            || self.bench.share(index, objects.layer.owned()) > 0.3
+            || self.is_only_light(index)
         {
             return;
         }

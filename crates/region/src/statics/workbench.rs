@@ -2,13 +2,15 @@
 
 use super::Input;
 use super::rest::Rest;
-use crate::{Component, Components, Outline, Outlines};
+use crate::outline::contrast;
+use crate::{Component, Components, Outline, Outlines, Views};
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory};
 use stillwatch_frame::{Bitmap, Picture, Rect, Size};
 
 /// The most regions that one review looks at. The largest are taken.
 pub const MAX_REGIONS: usize = 48;
+const BOLD_SHARE: f32 = 0.45;
 /// A slab needs this many free probes to overrule its region.
 const SLAB_PROBES: u32 = 10;
 /// The [evidence](Outline::evidence) and sharpness with which it does so.
@@ -49,7 +51,14 @@ impl Workbench {
 
     pub fn outline(&self, index: usize, input: &Input<'_>) -> Outlines {
         let (bounds, runs) = (self.region(index).bounds, self.components.runs(index));
-        Outlines::probe(input.views, &self.pixels, bounds, runs, input.settings.reach)
+        Outlines::probe(
+            input.views,
+            &self.pixels,
+            bounds,
+            runs,
+            input.settings.reach,
+            self.boldness(index, input.views),
+        )
     }
 
     /// The share of a region that is set in `bitmap`.
@@ -89,16 +98,37 @@ impl Workbench {
         shared / libm::sqrtf((seen_power + floor) * (known_power + floor))
     }
 
-    /// How long most of a region has had its colour: a median over the middles of its runs.
+    /// How long most of a region has had its colour.
     pub fn age(&self, index: usize, rest: &Rest) -> Duration {
-        const SAMPLES: usize = 31;
-        let runs = self.components.runs(index);
-        let step = runs.clone().count().div_ceil(SAMPLES);
-        let (mut ages, mut count) = ([Duration::ZERO; SAMPLES], 0);
-        for (age, (y, columns)) in ages.iter_mut().zip(runs.step_by(step)) {
-            (*age, count) = (rest.age(columns.start.midpoint(columns.end), y), count + 1);
+        self.quantile(index, 0.5, |x, y| rest.age(x, y))
+    }
+
+    /// The contrast with the background below which a part of a region is likely its shadow.
+    pub fn boldness(&self, index: usize, views: Views<'_>) -> u32 {
+        let usual = self.quantile(index, 0.75, |x, y| {
+            contrast(views.picture.pixel(x, y), views.background.pixel(x, y))
+        });
+        (BOLD_SHARE * usual as f32) as u32
+    }
+
+    /// A quantile of `value` over evenly spread pixels of a region.
+    fn quantile<T: Copy + Default + Ord>(
+        &self,
+        index: usize,
+        share: f32,
+        value: impl Fn(usize, usize) -> T,
+    ) -> T {
+        const SAMPLES: usize = 47;
+        let step = self.region(index).area.div_ceil(SAMPLES);
+        let (mut values, mut count, mut skip) = ([T::default(); SAMPLES], 0, 0);
+        for (y, columns) in self.components.runs(index) {
+            while skip < columns.len() {
+                (values[count], count, skip) =
+                    (value(columns.start + skip, y), count + 1, skip + step);
+            }
+            skip -= columns.len();
         }
-        *ages[..count].select_nth_unstable(count / 2).1
+        *values[..count].select_nth_unstable((count as f32 * share) as usize).1
     }
 
     /// Heals a region, except for slabs of it that are plainly an object. Returns the box and the

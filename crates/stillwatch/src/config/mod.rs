@@ -112,7 +112,7 @@ settings! {
     /// Which pixels learn at `foreground_learning_time`: `none`, those of the cleaned `mask`, or those on a `streak` of four foreground frames.
     FIXED slow_learning: SlowLearning = SlowLearning::Mask;
     /// Seconds from the start during which all frames so far count equally.
-    LIVE training_time: f32 = 20.0, 0..=1e6;
+    LIVE training_time: f32 = 5.0, 0..=1e6;
     /// Seconds between updates of a pixel's model. Every frame is still classified. Zero updates on each.
     LIVE learning_interval: f32 = 0.32, 0..=10;
     /// The share of a pixel's weight that its background modes hold.
@@ -132,7 +132,7 @@ settings! {
     /// The same for chroma, with `per_channel`.
     LIVE min_chroma_sigma: f32 = 2.3, 0.5..=45;
     /// The greatest standard deviation of a mode.
-    LIVE max_sigma: f32 = 14.0, 0.5..=45;
+    LIVE max_sigma: f32 = 10.0, 0.5..=45;
     /// The standard deviation of new modes. Zero estimates it and keeps it fitted to the scene.
     LIVE initial_sigma: f32 = 0.0, 0..=45;
     /// Modes split at this multiple of the initial standard deviation. Below 2, none does.
@@ -141,11 +141,11 @@ settings! {
     /// The lowest share of the background's brightness that can be shadow.
     LIVE shadow_ratio: f32 = 0.4, 0..=1;
     /// The highest multiple of the background's brightness that can be highlight.
-    LIVE highlight_ratio: f32 = 1.5, 1..=1.98;
+    LIVE highlight_ratio: f32 = 1.7, 1..=1.98;
     /// Standard deviations by which the colour of a shadow or highlight may be off.
-    LIVE cone_radius: f32 = 1.0, 0..=2.8;
+    LIVE cone_radius: f32 = 0.5, 0..=2.8;
     /// The further share of its brightness by which it may be off.
-    LIVE cone_slope: f32 = 0.03, 0..=0.35;
+    LIVE cone_slope: f32 = 0.04, 0..=0.35;
     /// Takes a shadow or highlight for an object where its texture is not the background's.
     FIXED texture_check: bool = true;
     /// Drops foreground whose colours are all found in the background right beside it.
@@ -160,15 +160,15 @@ settings! {
     FIXED cube: bool = false;
 
     /// The radius of the vote that removes specks from the mask. Zero skips it.
-    LIVE vote_radius: f32 = 1.0, 0..=31;
+    LIVE vote_radius: f32 = 1.0, 0..=15;
     /// The share of its window that this vote needs. A half makes it a median.
     LIVE vote_share: f32 = 0.5, 0..=1;
     /// Gaps in the mask up to twice this wide are closed.
-    LIVE closing_radius: f32 = 2.0, 0..=31;
+    LIVE closing_radius: f32 = 2.0, 0..=15;
     /// Holes in the mask up to this share of the frame are filled.
-    LIVE largest_hole: f32 = 0.01, 0..=1;
+    LIVE largest_hole: f32 = 0.03, 0..=1;
     /// The radius of a last median. Zero skips it.
-    LIVE smoothing_radius: f32 = 2.0, 0..=31;
+    LIVE smoothing_radius: f32 = 2.0, 0..=15;
     /// Takes these radii as pixels at 320×240, and scales them with the frame.
     LIVE scale_filters: bool = true;
 

@@ -3,10 +3,11 @@
 use super::plan::Plan;
 use core::time::Duration;
 use stillwatch_adapt::{
-    Change, SceneWatch, Shift, Signs, Survey, find_shift, is_colourless, level,
+    Change, SceneWatch, Shift, Signs, Stabiliser, Survey, is_colourless, level,
 };
-use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
+use stillwatch_compute::{Engine, Memory, OutOfMemory, dispatch, persist};
 use stillwatch_frame::{Bitmap, Picture};
+use stillwatch_gmm_core::Segmentation;
 
 /// A gain nearer to 1 than this is left alone, and learnt.
 const NEGLIGIBLE_GAIN: f32 = 0.012;
@@ -25,10 +26,11 @@ pub struct Camera {
     /// Pixels of the aligned picture that cannot be judged.
     pub blind: Bitmap,
     pub any_blind: bool,
+    stabiliser: Stabiliser,
     survey: Option<(Survey, f32)>,
 }
 
-persist!(Camera { shift, gain, watch, ignored, blind, any_blind } valid |camera| (0.01..100.0).contains(&camera.gain));
+persist!(Camera { shift, gain, watch, ignored, blind, any_blind, stabiliser } valid |camera| (0.01..100.0).contains(&camera.gain));
 
 impl Camera {
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
@@ -39,6 +41,7 @@ impl Camera {
             ignored: Bitmap::new(memory, plan.size)?,
             blind: Bitmap::new(memory, plan.size)?,
             any_blind: false,
+            stabiliser: Stabiliser::default(),
             survey: None,
         })
     }
@@ -50,7 +53,9 @@ impl Camera {
     pub fn set_shift(&mut self, shift: Shift) {
         self.shift = shift;
         shift.blind_spots(Some(&self.ignored), &mut self.blind);
-        self.any_blind = self.blind.words().iter().any(|&word| word != 0);
+        // The background holds whatever was ignored where it lay in the first frame.
+        self.blind.combine(&self.ignored, |blind, ignored| blind | ignored);
+        self.any_blind = !self.blind.is_empty();
     }
 
     /// Moves `picture` onto the background, and measures its gain.
@@ -62,7 +67,7 @@ impl Camera {
         background: &Picture,
     ) {
         let shift = if plan.config.stabilise {
-            find_shift(engine, picture, background, self.shift)
+            self.stabiliser.find_shift(engine, picture, background)
         } else {
             self.shift
         };
@@ -96,20 +101,29 @@ impl Camera {
     /// The change of the whole scene that this frame completes, if any.
     pub fn notice_change(
         &mut self,
+        engine: &Engine,
         elapsed: Duration,
+        young: bool,
         colourless: bool,
         background: &Picture,
+        raw: &Segmentation,
         mask: &Bitmap,
     ) -> Option<Change> {
         let (survey, brightening) = self.survey.take()?;
+        let share = |pixels: &Bitmap| {
+            dispatch!(engine.level(), _ => pixels.count()) as f32 / pixels.size().area() as f32
+        };
         self.watch.update(&Signs {
             elapsed,
             size: mask.size(),
+            young,
+            hidden: survey.hidden_by(mask),
             survey,
             brightening,
             shift: self.shift,
             other_colour_mode: colourless != is_colourless(background),
-            foreground: mask.count() as f32 / mask.size().area() as f32,
+            foreground: share(mask),
+            unmatched: share(&raw.foreground) + share(&raw.shadow) + share(&raw.highlight),
         })
     }
 }

@@ -16,11 +16,13 @@ struct Dual {
     last_known: Picture,
     /// The pixels of objects, even those that both mixtures have absorbed.
     held: Bitmap,
-    /// Those, and this frame's foreground.
+    /// Pixels that are known to show the scene, although the long-term mixture has lost it.
+    released: Bitmap,
+    /// This frame's foreground, with those corrections.
     foreground: Bitmap,
 }
 
-persist!(Dual { machines, last_known, held });
+persist!(Dual { machines, last_known, held, released });
 
 #[derive(Debug)]
 pub struct Companion {
@@ -39,7 +41,11 @@ persist!(Companion { short_term, at_rest } if_built { complementary, dual });
 
 enum Machines<'a> {
     Complementary(&'a mut [complementary::Machine]),
-    Dual { machines: &'a mut [dual::Machine], last_known: [&'a mut [u8]; 3], held: &'a mut [u32] },
+    Dual {
+        machines: &'a mut [dual::Machine],
+        last_known: [&'a mut [u8]; 3],
+        held: [&'a mut [u32]; 2],
+    },
 }
 
 pub struct CompanionBand<'a> {
@@ -67,6 +73,7 @@ impl Companion {
                         machines,
                         last_known,
                         held: Bitmap::new(memory, size)?,
+                        released: Bitmap::new(memory, size)?,
                         foreground: Bitmap::new(memory, size)?,
                     }),
                 )
@@ -101,6 +108,7 @@ impl Companion {
         if let Some(dual) = &mut self.dual {
             dual.machines.fill(Default::default());
             dual.held.fill(false);
+            dual.released.fill(false);
             dual.last_known
                 .planes_mut()
                 .into_iter()
@@ -121,6 +129,7 @@ impl Companion {
         let dual = self.dual.as_mut()?;
         dual.foreground.copy_from(foreground);
         dual.foreground.combine(&dual.held, |foreground, held| foreground | held);
+        dual.foreground.combine(&dual.released, |foreground, released| foreground & !released);
         Some(&dual.foreground)
     }
 
@@ -143,7 +152,7 @@ impl Companion {
                 .machines
                 .chunks_mut(blocks)
                 .zip(dual.last_known.bands_mut())
-                .zip(dual.held.bands_mut());
+                .zip(dual.held.bands_mut().zip(dual.released.bands_mut()).map(<[_; 2]>::from));
             parts.map(|((machines, last_known), held)| Machines::Dual {
                 machines,
                 last_known,
@@ -216,7 +225,7 @@ impl CompanionBand<'_> {
                 long_term.propagate_and_drop(&self.short_term, lesson.seen, dropped);
                 self.short_term.copy_from(long_term, healed);
             }
-            Machines::Dual { machines, last_known, held } => {
+            Machines::Dual { machines, last_known, held: [held, released] } => {
                 for (block, machine) in machines.iter_mut().enumerate() {
                     let shows_last_known = || {
                         let known = last_known.each_ref().map(|plane| &**plane);
@@ -237,6 +246,7 @@ impl CompanionBand<'_> {
                     remember(last_known, &self.short_term, block, stores.from_short_term);
                     self.at_rest[block] = machine.at_rest();
                     held[block] = machine.foreground() & machine.at_rest();
+                    released[block] = long_foreground[block] & !machine.foreground();
                 }
             }
         }
@@ -254,7 +264,7 @@ impl CompanionBand<'_> {
                 Machines::Complementary(machines) => machines[block].reset(pixels),
                 Machines::Dual { machines, last_known, held } => {
                     machines[block].reset(pixels);
-                    held[block] &= !pixels;
+                    held.iter_mut().for_each(|words| words[block] &= !pixels);
                     for at in lanes(pixels).map(|lane| block * LANES + lane) {
                         store(last_known, at, colour_at(picture, first * LANES + at));
                     }

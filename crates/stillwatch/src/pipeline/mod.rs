@@ -167,8 +167,15 @@ impl Pipeline {
         self.segment(engine, plan, frame);
 
         if !self.frozen
-            && let Some(change) =
-                self.camera.notice_change(elapsed, colourless, &self.models.background, &self.mask)
+            && let Some(change) = self.camera.notice_change(
+                engine,
+                elapsed,
+                self.models.age < plan::seconds(plan.config.warm_up),
+                colourless,
+                &self.models.background,
+                &self.raw,
+                &self.mask,
+            )
         {
             if self.camera.watch.is_news() {
                 report(Finding::SceneChange);
@@ -264,6 +271,7 @@ impl Pipeline {
                 background: background.unwrap_or(&self.models.background),
                 mask: &self.mask,
             },
+            lit: [&self.raw.shadow, &self.raw.highlight],
             eligible: companion.map(|companion| &companion.at_rest),
             now,
             elapsed,
@@ -281,9 +289,7 @@ impl Pipeline {
                 [&self.mask, &self.last_mask],
             );
         }
-        if !self.frozen
-            && let Some(healed) = statics.healed()
-        {
+        if let Some(healed) = statics.healed() {
             self.models.heal(engine, &self.picture, healed);
             for mask in [&mut self.mask, &mut self.raw.foreground] {
                 mask.combine(healed, |mask, healed| mask & !healed);
@@ -305,7 +311,7 @@ impl Pipeline {
                 raw: &self.raw,
                 mask: &self.mask,
                 owned,
-                restless: self.restlessness.as_ref().and_then(Restlessness::area),
+                restless: self.restlessness.as_ref().map(Restlessness::area),
             },
         );
         if let Some(restlessness) = &mut self.restlessness {

@@ -22,6 +22,7 @@ pub struct Lesson<'a> {
     pub turn: Turn,
     pub raw: &'a Segmentation,
     pub mask: &'a Bitmap,
+
     /// The pixels of confirmed objects.
     pub owned: Option<&'a Bitmap>,
     /// Areas whose foreground is more likely leaves than objects, and is learnt as usual.
