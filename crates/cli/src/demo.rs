@@ -68,7 +68,7 @@ impl Decoder for Camera {
     }
 
     fn header(&self) -> Header {
-        Header { rate: Some(RATE), duration: None, frames: Some(FRAMES) }
+        Header { rate: Some(RATE), frames: Some(FRAMES), ..Header::default() }
     }
 }
 

@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut input = Input::open(&args.input, args.frame_rate.map_or(timing, Timing::Fixed))?;
     let stream = input.stream();
     let mut detector = Detector::new(stream.layout, config)?;
-    args.pictures.apply(&mut detector)?;
+    args.pictures.apply(&mut detector, stream)?;
 
     let (size, mut recorders) = (stream.layout.size(), Vec::<Box<dyn Recorder>>::new());
     if let Some(target) = masks {

@@ -7,6 +7,16 @@ use std::thread::{self, JoinHandle};
 
 /// Complaints kept from each end of the log. The cause is at one of them.
 const KEPT_COMPLAINTS: usize = 2;
+/// Signs of damaged input. They are sought at any level: some are only warnings, and a message that
+/// lands within another thread's line has no level.
+const DAMAGE: [&str; 6] = [
+    "File ended prematurely",
+    "partial file",
+    "Packet corrupt",
+    "corrupt input packet",
+    "corrupt decoded frame",
+    "error while decoding",
+];
 
 /// The start of an ffmpeg command line whose log names each line's level.
 pub fn command(log_level: &str) -> Command {
@@ -108,7 +118,8 @@ fn widened<Pipe>(pipe: Pipe) -> Pipe {
 /// The message in a line of the log, if it tells of an error or of damaged data.
 fn complaint(line: &str) -> Option<String> {
     let after = |level| Some(line.split_once(level)?.1.trim());
-    let damage = || after("[warning] ").filter(|message| message.contains("corrupt"));
+    let is_about_names = line.contains("Input #");
+    let damage = || DAMAGE.into_iter().find(|sign| line.contains(sign) && !is_about_names);
     let message = after("[error] ").or_else(|| after("[fatal] ")).or_else(damage)?;
     (!message.is_empty()).then(|| without_passwords(message.trim_end_matches('.')))
 }
@@ -131,6 +142,8 @@ mod tests {
         let refused = complaint("[error] rtsp://admin:s@cret@camera/main: Connection refused\r");
         assert_eq!(refused.unwrap(), "rtsp://***@camera/main: Connection refused");
         assert_eq!(complaint("[avi @ 0x1] [warning] Packet corrupt.").unwrap(), "Packet corrupt");
+        assert!(complaint("[info] n: 3 pts:300 type:P File ended prematurely").is_some());
+        assert_eq!(complaint("[info] Input #0, avi, from 'partial file.avi':"), None);
         assert_eq!(complaint("[swscaler @ 0x1] [warning] deprecated pixel format used"), None);
     }
 }

@@ -1,10 +1,11 @@
 //! The images that tell a detector about its scene.
 
-use crate::input::read_image;
+use crate::input::{Stream, read_image};
 use crate::video::VideoFrame;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
-use stillwatch::{Bitmap, Detector, PixelFormat};
+use stillwatch::{Bitmap, Detector, Layout, PixelFormat, Range};
+use stillwatch_frame::export;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scene (images of the video's size)")]
@@ -29,7 +30,7 @@ impl Args {
             .flat_map(Option::as_deref)
     }
 
-    pub fn apply(&self, detector: &mut Detector) -> Result<()> {
+    pub fn apply(&self, detector: &mut Detector, stream: Stream) -> Result<()> {
         let layout = detector.layout();
         let read = |path: &Path, format| {
             let (mut image, mut converted) = (VideoFrame::default(), VideoFrame::default());
@@ -47,10 +48,28 @@ impl Args {
             Ok(Some(mask))
         };
         if let Some(path) = &self.empty_scene {
-            detector.set_empty_scene(&read(path, layout.format)?.borrowed())?;
+            let picture = match stream.is_bt709 && layout.format.has_colour() {
+                true => to_bt709(&read(path, PixelFormat::Rgb)?)?,
+                false => read(path, layout.format)?,
+            };
+            detector.set_empty_scene(&picture.borrowed())?;
         }
         detector.set_ignore_mask(read_mask(&self.ignore_mask)?.as_ref())?;
         detector.set_do_not_learn_mask(read_mask(&self.do_not_learn_mask)?.as_ref())?;
         Ok(())
     }
+}
+
+/// The YCbCr that a BT.709 video has for an RGB picture. The library's own conversion is BT.601,
+/// by which strong colours would differ enough from the video's to be foreground.
+fn to_bt709(rgb: &VideoFrame) -> Result<VideoFrame> {
+    let (layout, mut out) =
+        (Layout { format: PixelFormat::I420, ..rgb.layout() }, VideoFrame::default());
+    export(layout, Range::Full, out.reshape(layout, Range::Full)?, layout.width, |x, y| {
+        let [red, green, blue] = rgb.data().as_chunks().0[y * layout.width + x].map(f32::from);
+        let luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+        [luma, 128.0 + (blue - luma) / 1.8556, 128.0 + (red - luma) / 1.5748]
+            .map(|it| it.round() as u8)
+    })?;
+    Ok(out)
 }

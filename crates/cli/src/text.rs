@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use std::{fs::File, io::Read, path::Path};
 
-/// The text of a UTF-8 or UTF-16 file of at most `max_megabytes`, without its byte-order mark.
+/// The text of a UTF-8 or UTF-16 file of at most `max_megabytes`, with plain line ends and
+/// no byte-order mark.
 pub fn read(path: &Path, max_megabytes: u64) -> Result<String> {
     let (name, limit, mut bytes) = (path.display(), max_megabytes << 20, Vec::new());
     File::open(path)
@@ -12,15 +13,16 @@ pub fn read(path: &Path, max_megabytes: u64) -> Result<String> {
     ensure!(bytes.len() as u64 <= limit, "{name} is past the limit of {max_megabytes} MB");
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!is_malformed && !text.contains('\0'), "{name} is not UTF-8 text; save it as UTF-8");
-    Ok(text.into_owned())
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// Reads each line of `path` that is not blank with `parse`, and names the line that it refuses.
+/// Reads each line of `path` that is not blank or an empty row with `parse`, and names the line
+/// that it refuses.
 pub fn parse_lines<T>(path: &Path, mut parse: impl FnMut(&str) -> Result<T>) -> Result<Vec<T>> {
     read(path, 256)?
         .lines()
         .zip(1..)
-        .filter(|(line, _)| !line.trim().is_empty())
+        .filter(|(line, _)| line.contains(|c: char| !c.is_whitespace() && c != ',' && c != ';'))
         .map(|(line, number)| {
             parse(line.trim()).with_context(|| format!("{}, line {number}", path.display()))
         })

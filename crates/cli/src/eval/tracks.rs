@@ -15,8 +15,13 @@ fn parse_row(line: &str) -> Result<(Sighting, bool)> {
             format!("{field:?} is not a number; rows are frame,id,x,y,width,height")
         })
     };
-    let fields =
-        line.trim_end_matches(',').split(',').take(7).map(number).collect::<Result<Vec<_>>>()?;
+    let separator = [';', '\t', ','].into_iter().find(|&it| line.contains(it)).unwrap_or(' ');
+    let fields = line
+        .trim_end_matches(separator)
+        .split(separator)
+        .take(7)
+        .map(number)
+        .collect::<Result<Vec<_>>>()?;
     let [frame, id, x, y, width, height, ref rest @ ..] = fields[..] else {
         bail!("it has {} fields; rows are frame,id,x,y,width,height", fields.len())
     };

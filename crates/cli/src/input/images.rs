@@ -1,9 +1,11 @@
 //! Still images, and folders of them as video.
 
 use super::{Decoded, Decoder, Header};
+use crate::console;
 use crate::video::VideoFrame;
 use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use stillwatch::{Layout, PixelFormat, Range};
@@ -15,8 +17,8 @@ pub fn is_image(path: &Path) -> bool {
 
 /// The frames in a folder, in the order of their numbers.
 ///
-/// Where most names share a pattern, such as `in#.jpg`, a lone image with another is no frame: it
-/// is a thumbnail or a mask. Hidden files are none either.
+/// Where most names follow a pattern, such as `in#.jpg`, the few that do not are no frames, but
+/// thumbnails or masks. Hidden files are none either.
 fn list_images(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut sequences: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
     for entry in folder.read_dir()? {
@@ -29,12 +31,25 @@ fn list_images(folder: &Path) -> Result<Vec<PathBuf>> {
             sequences.entry(pattern.into_iter().collect()).or_default().push(path);
         }
     }
-    let count: usize = sequences.values().map(Vec::len).sum();
-    let longest = sequences.values().map(Vec::len).max().unwrap_or(0);
-    if longest > 1 && 2 * longest >= count {
-        sequences.retain(|_, paths| paths.len() > 1);
+    let mut sequences = Vec::from_iter(sequences);
+    sequences.sort_by_key(|(_, paths)| Reverse(paths.len()));
+    let lengths = || sequences.iter().map(|(_, paths)| paths.len());
+    let (count, patterned) =
+        (lengths().sum::<usize>(), lengths().filter(|&it| it > 1).sum::<usize>());
+    if let [(pattern, frames), (rival, others), ..] = &sequences[..]
+        && 2 * patterned >= count
+    {
+        ensure!(
+            frames.len() >= 2 * others.len(),
+            "the folder holds more than one sequence ({pattern} and {rival}); give each its own"
+        );
+        let (strays, example) = (count - frames.len(), others[0].display());
+        console::note(format!(
+            "passing over images that are not named like {pattern}: {strays}, such as {example}"
+        ));
+        sequences.truncate(1);
     }
-    let mut paths: Vec<_> = sequences.into_values().flatten().collect();
+    let mut paths: Vec<_> = sequences.into_iter().flat_map(|(_, paths)| paths).collect();
     paths.sort_by_cached_key(|path| natural_key(&path.to_string_lossy()));
     Ok(paths)
 }
@@ -87,6 +102,9 @@ pub struct Images {
 
 impl Images {
     pub fn open(path: &Path) -> Result<Self> {
+        // A CDnet video keeps its frames one level down, and only masks of its area at the top.
+        let is_cdnet = ["input", "groundtruth"].iter().all(|name| path.join(name).is_dir());
+        let path = &if is_cdnet { path.join("input") } else { path.to_owned() };
         let paths = if path.is_dir() { list_images(path)? } else { vec![path.to_owned()] };
         ensure!(!paths.is_empty(), "the folder has no PNG, JPEG, BMP, TIFF or PNM images");
         Ok(Self { count: paths.len() as u64, paths: paths.into_iter(), has_had_colour: false })

@@ -30,6 +30,7 @@ pub struct Header {
     pub rate: Option<Rate>,
     pub duration: Option<Duration>,
     pub frames: Option<u64>,
+    pub is_bt709: bool,
 }
 
 /// The outcome of asking for the next frame.
@@ -72,6 +73,8 @@ pub struct Stream {
     /// The nominal rate. Timestamps may depart from it.
     pub rate: Rate,
     pub duration: Option<Duration>,
+    /// Whether its YCbCr is said to follow BT.709, and not BT.601.
+    pub is_bt709: bool,
 }
 
 enum Message {
@@ -122,7 +125,7 @@ impl Input {
             let ending = decode_all(&mut *decoder, timing, &buffers, &sender);
             sender.send(Message::End(ending))
         });
-        let stream = Stream { layout: Layout::default(), rate: Rate::DEFAULT, duration: None };
+        let stream = describe(Layout::default(), Header::default(), timing);
         let current = VideoFrame::default();
         let mut input = Self {
             name,
@@ -245,5 +248,6 @@ fn describe(layout: Layout, header: Header, timing: Timing) -> Stream {
         Timing::Own(fallback) => (header.rate.unwrap_or(fallback), header.duration),
         Timing::Fixed(rate) => (rate, None),
     };
-    Stream { layout, rate, duration: header.frames.map(|frames| rate.time_of(frames)).or(duration) }
+    let duration = header.frames.map(|frames| rate.time_of(frames)).or(duration);
+    Stream { layout, rate, duration, is_bt709: header.is_bt709 }
 }

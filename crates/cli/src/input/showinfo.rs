@@ -58,6 +58,7 @@ impl Parser {
         }
         let range = line.split_once("color_range:")?.1;
         let mut frame = self.pending.take()?;
+        frame.header.is_bt709 = line.contains("color_space:bt709");
         match range.get(..2) {
             Some("pc") => frame.range = Range::Full,
             Some("tv") => frame.range = Range::Limited,

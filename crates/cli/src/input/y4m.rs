@@ -186,6 +186,6 @@ impl Decoder for Y4m {
     fn header(&self) -> Header {
         let frame_bytes = "FRAME\n".len() + self.format.sampling.frame_bytes(self.format.layout);
         let frames = Some(self.file_bytes / frame_bytes as u64).filter(|&frames| frames > 0);
-        Header { rate: self.format.rate, duration: None, frames }
+        Header { rate: self.format.rate, frames, ..Header::default() }
     }
 }

@@ -11,7 +11,8 @@ pub use destination::{Destination, refuse_clashes};
 pub use images::write_png;
 
 use crate::video::{Rate, VideoFrame};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use stillwatch::{Layout, PixelFormat, Size};
 
@@ -44,6 +45,7 @@ impl<'a> VideoTarget<'a> {
     /// Chooses the format by the extension. Without one it is a folder of PNG files, and `-` or a
     /// device takes Y4M.
     pub fn new(path: &'a Path, content: Content) -> Result<Self> {
+        ensure!(path != "-" || !io::stdout().is_terminal(), "cannot write video to a terminal");
         let extension = path.extension().map(|it| it.to_string_lossy().to_lowercase());
         let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
         let kind = match (extension.as_deref(), content) {

@@ -26,7 +26,12 @@ impl Piped {
         command.args(["-fps_mode", "passthrough", "-enc_time_base", "1/90000"]);
         if layout.format.has_colour() {
             // H.264 in 4:2:0 has no odd sizes. B-frames would upset a variable rate's duration.
-            command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-c:v", "libx264"]);
+            command.args([
+                "-vf",
+                "scale=ceil(iw/2)*2:ceil(ih/2)*2:flags=neighbor,setsar=1",
+                "-c:v",
+                "libx264",
+            ]);
             command.args(["-preset", "veryfast", "-crf", "21", "-bf", "0", "-g", "50"]);
         } else {
             command.args(["-c:v", "ffv1", "-color_range", "pc"]);

@@ -82,6 +82,8 @@ fn tracks_are_scored_from_motchallenge_files() {
     folder.write("t.txt", "1, 7, 0.5, 0, 10, 30\n2,8,0,0,10,30,-1,-1,-1,-1\n");
     let scores = scores(&folder, "t.txt truth.txt");
     assert_eq!([&scores["mota"], &scores["idf1"]], [0.5, 0.5]);
+    folder.write("t.txt", "\u{feff}1;7;0.5;0;10;30\r2\t8\t0\t0\t10\t30\r;;;;;");
+    assert_eq!(self::scores(&folder, "t.txt truth.txt"), scores);
     folder.write("t.txt", "1,7,0,0,10");
     folder.refuses("eval t.txt truth.txt", &["t.txt, line 1", "5 fields"]);
 }

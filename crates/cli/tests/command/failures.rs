@@ -66,27 +66,29 @@ fn a_killed_ffmpeg_is_an_error_that_spares_earlier_files_and_keeps_the_work() {
     assert!(folder.masks(masks, SIZE).len() > 150 && !folder.events(events).is_empty());
 }
 
-/// Runs `detect` where no file can grow past a few kilobytes.
-fn assert_a_full_disk_spares(output: &str, flag: &str) {
+/// Runs `detect` where no file can grow past `blocks` of 512 bytes.
+fn assert_a_full_disk_spares(output: &str, flag: &str, blocks: u32) {
     let folder = Folder::with_clip(100);
     folder.write(output, "earlier");
-    let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" detect in.y4m {flag} {output}");
+    let script =
+        format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" detect in.y4m {flag} {output}");
     let run = folder.program("sh", "-c").args([&script, env!("CARGO_BIN_EXE_stillwatch")]).output();
     assert_has(&printed(run.unwrap(), 1), &[&format!("cannot write {output}"), "too large"]);
     assert_eq!(folder.read(output), b"earlier");
-    assert_eq!(folder.list(""), ["in.y4m", output]);
+    assert_eq!(folder.list("").len(), 2, "{:?}", folder.list(""));
 }
 
 #[test]
-fn a_full_disk_spares_earlier_masks() {
-    assert_a_full_disk_spares("m.y4m", "--masks");
+fn a_full_disk_spares_earlier_masks_and_events() {
+    assert_a_full_disk_spares("e.jsonl", "--alarm-after 3 --events", 0);
+    assert_a_full_disk_spares("m.y4m", "--masks", 8);
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn a_full_disk_spares_what_ffmpeg_wrote_earlier() {
-    assert_a_full_disk_spares("m.mkv", "--masks");
-    assert_a_full_disk_spares("o.mp4", "--overlay");
+    assert_a_full_disk_spares("m.mkv", "--masks", 8);
+    assert_a_full_disk_spares("o.mp4", "--overlay", 8);
 }
 
 #[test]

@@ -103,6 +103,30 @@ fn the_overlay_is_h264_that_browsers_play_even_at_an_odd_size() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
+fn a_single_pixel_can_be_encoded() {
+    let folder = Folder::new();
+    folder.write("in.y4m", clip(Size::new(1, 1), 2));
+    folder.run("detect in.y4m --masks m.mkv --overlay o.mp4");
+    assert_eq!(folder.ffmpeg("-i m.mkv -f rawvideo -"), [0, 0]);
+    assert_eq!(folder.probe("o.mp4", "stream=nb_frames"), ["2"]);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_still_from_the_video_is_its_empty_scene_in_either_colour_matrix() {
+    let folder = Folder::new();
+    for matrix in ["bt709", "smpte170m"] {
+        let source = "-f lavfi -i color=0x20b030:s=160x120:r=10:d=0.3";
+        folder.ffmpeg(&format!("{source} -vf setparams=colorspace={matrix} {LOSSLESS} in.mp4"));
+        folder.ffmpeg("-i in.mp4 -frames:v 1 empty.png");
+        let strict = "--preset classic --set initial_sigma=5";
+        folder.run(&format!("detect in.mp4 {strict} --empty-scene empty.png --masks m.y4m"));
+        assert!(!folder.masks("m.y4m", SIZE).concat().contains(&255), "{matrix}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
 fn rotated_video_is_turned_upright() {
     let folder = Folder::with_clip(30);
     folder.ffmpeg(&format!("-i in.y4m -vf transpose=cclock {LOSSLESS} in.mp4"));

@@ -88,6 +88,19 @@ fn images_go_by_their_numbers_and_stray_files_are_passed_over() {
 }
 
 #[test]
+fn a_cdnet_video_is_read_from_its_input_but_mixed_sequences_are_refused() {
+    let folder = Folder::new();
+    for number in 1..=3 {
+        for name in ["road/input/in", "road/groundtruth/gt", "mixed/in", "mixed/gt"] {
+            folder.write_image(&format!("{name}{number}.png"), SIZE, |_, _| 0);
+        }
+    }
+    folder.write_image("road/ROI.bmp", SIZE, |_, _| 0);
+    assert_has(&folder.run("detect road"), &["3 frames"]);
+    folder.refuses("detect mixed", &["more than one sequence", "gt# and in#"]);
+}
+
+#[test]
 fn unusable_inputs_are_refused_by_name_and_cause() {
     let folder = Folder::new();
     folder.write("folder/notes.txt", "");
