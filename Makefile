@@ -1,0 +1,56 @@
+# Builds and installs the C library on Linux: `make install PREFIX=/opt/stillwatch`.
+# docs/c.md lists the variables, and docs/firmware.md shows them in a cross-build.
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+TARGET ?=
+CARGO ?= cargo
+CARGO_FLAGS ?=
+CARGO_TARGET_DIR ?= target
+OBJCOPY ?= objcopy
+export CARGO_TARGET_DIR
+
+version := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+abi := $(shell sed -n 's/^.define STILLWATCH_ABI_VERSION //p' include/stillwatch.h)
+soname := libstillwatch.so.$(abi)
+shared := libstillwatch.so.$(version)
+built := $(CARGO_TARGET_DIR)/$(TARGET:%=%/)library
+sources := $(shell find crates -name '*.rs' -o -name Cargo.toml) Cargo.toml Cargo.lock Makefile
+
+fill = sed -e 's|@VERSION@|$(version)|; s|@SHARED@|$(shared)|; s|@SONAME@|$(soname)|' \
+	-e "s|@LIBDIR@|$$(realpath -ms '$(LIBDIR)')|" \
+	-e "s|@INCLUDEDIR@|$$(realpath -ms '$(INCLUDEDIR)')|" \
+	-e "s|@LIB_TO_INCLUDE@|$$(realpath -ms --relative-to='$(LIBDIR)' '$(INCLUDEDIR)')|"
+
+.PHONY: all install force
+.DELETE_ON_ERROR:
+
+all: $(built)/libstillwatch.a
+
+# Only a change of flags or sources calls Cargo, so `make && sudo make install` does not need it.
+$(built)/flags: force
+	@mkdir -p $(built) && echo '$(CARGO_FLAGS)' | cmp -s - $@ || echo '$(CARGO_FLAGS)' > $@
+
+# Cargo's archive shows Rust's runtime to the linker, where it could clash with another Rust
+# library. So its objects are joined into one, in which only our functions stay global.
+$(built)/libstillwatch.a: $(sources) $(built)/flags
+	$(CARGO) rustc --locked -p stillwatch-capi --lib --profile library --crate-type cdylib,staticlib \
+		$(if $(TARGET),--target $(TARGET) --config 'target.$(TARGET).linker="$(CC)"') $(CARGO_FLAGS) \
+		-- -C link-arg=-Wl,-soname,$(soname)
+	$(CC) -r -nostdlib -Wl,--gc-sections,--force-group-allocation,-u,stillwatch_version \
+		-Wl,--gc-keep-exported $(built)/libstillwatch_capi.a -o $(built)/stillwatch.o
+	$(OBJCOPY) --strip-debug -R .llvmbc -R .llvmcmd -w --keep-global-symbol 'stillwatch_*' $(built)/stillwatch.o
+	rm -f $@ && $(AR) rcs $@ $(built)/stillwatch.o
+
+install: all
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' include/*
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(built)/libstillwatch.a
+	install -m 755 $(built)/libstillwatch_capi.so '$(DESTDIR)$(LIBDIR)/$(shared)'
+	ln -sf $(shared) '$(DESTDIR)$(LIBDIR)/$(soname)'
+	ln -sf $(soname) '$(DESTDIR)$(LIBDIR)/libstillwatch.so'
+	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(LIBDIR)/cmake/Stillwatch'
+	$(fill) bindings/install/stillwatch.pc.in > '$(DESTDIR)$(LIBDIR)/pkgconfig/stillwatch.pc'
+	for name in StillwatchConfig StillwatchConfigVersion; do \
+		$(fill) bindings/install/$$name.cmake.in > '$(DESTDIR)$(LIBDIR)/cmake/Stillwatch/'$$name.cmake || exit; \
+	done

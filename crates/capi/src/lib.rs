@@ -1,0 +1,46 @@
+//! The C ABI of Stillwatch. `include/stillwatch.h` is generated from this crate, and starts with the
+//! conventions for errors, ownership, threads and structs that every function keeps.
+//!
+//! Pointers that may be NULL arrive as `Option`s of references. The rest are turned into Rust values
+//! in one module, and every function body runs inside one guard, which turns a panic into a status.
+#![allow(unsafe_code, reason = "this crate is the boundary with C")]
+#![allow(non_camel_case_types, reason = "items have the names that C sees")]
+#![allow(clippy::missing_safety_doc, reason = "the header states the conventions once")]
+
+mod boundary;
+mod buffer;
+mod chamfer;
+mod config;
+mod detector;
+mod image;
+mod mixture;
+mod pixels;
+mod results;
+mod status;
+
+pub use buffer::*;
+pub use chamfer::*;
+pub use config::*;
+pub use detector::*;
+pub use image::*;
+pub use mixture::*;
+pub use pixels::*;
+pub use results::*;
+pub use status::*;
+
+use std::ffi::c_char;
+
+/// The number in the shared library's name. It changes only when old programs would break.
+pub const STILLWATCH_ABI_VERSION: u32 = 1;
+
+/// The library's version, such as "0.1.0". The text is static. Any time.
+#[unsafe(no_mangle)]
+pub extern "C" fn stillwatch_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// The STILLWATCH_ABI_VERSION that the library was built with. Any time.
+#[unsafe(no_mangle)]
+pub extern "C" fn stillwatch_abi_version() -> u32 {
+    STILLWATCH_ABI_VERSION
+}

@@ -1,0 +1,458 @@
+// The C ABI as a C program meets it. The argument names the test to run; with none, all that can
+// share a process do.
+
+#define _POSIX_C_SOURCE 200809L
+#include <dirent.h>
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include "support.h"
+
+enum { BAG_FROM = 30, NEVER = 1 << 30, ON_BAG = (BAG_Y + 7) * WIDTH + BAG_X + 7 };
+
+typedef struct {
+  stillwatch_detector *detector;
+  int camera, bag_from, frames;
+  uint64_t hash;  // of every mask and event so far
+  int events[16];
+  uint8_t mask[WIDTH * HEIGHT];
+} Stream;
+
+static Stream open_stream(int camera, int bag_from) {
+  Stream stream = {.camera = camera, .bag_from = bag_from};
+  OK(stillwatch_detector_new(LAYOUT, NULL, &stream.detector));
+  OK(stillwatch_detector_set(stream.detector, "alarm_after", "3"));
+  return stream;
+}
+
+static void mix(Stream *stream, const void *data, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    stream->hash = (stream->hash ^ ((const uint8_t *)data)[i]) * 1099511628211u + 1;
+}
+
+static void play(Stream *stream, int frames) {
+  Picture picture;
+  while (frames--) {
+    stillwatch_frame frame = render(&picture, stream->camera, stream->frames++, stream->bag_from);
+    OK(stillwatch_detector_apply(stream->detector, &frame));
+    OK(stillwatch_detector_write_mask(stream->detector, stream->mask, sizeof stream->mask, WIDTH));
+    mix(stream, stream->mask, sizeof stream->mask);
+    stillwatch_event event = {.struct_size = sizeof event};
+    for (size_t i = 0; stillwatch_detector_event(stream->detector, i, &event) == STILLWATCH_OK; i++) {
+      CHECK(strcmp(stillwatch_event_name(event.kind), "unknown") != 0);
+      mix(stream, &event, offsetof(stillwatch_event, zone));
+      stream->events[event.kind]++;
+    }
+  }
+}
+
+static stillwatch_buffer state_of(const Stream *stream) {
+  stillwatch_buffer state;
+  OK(stillwatch_detector_snapshot(stream->detector, &state));
+  return state;
+}
+
+// Ends a stream that must be, byte for byte, as it was when `before` was taken, and still work.
+static void close_untouched(Stream *stream, stillwatch_buffer before) {
+  stillwatch_buffer after = state_of(stream);
+  CHECK(after.size == before.size && memcmp(after.data, before.data, after.size) == 0);
+  stillwatch_buffer_free(&before);
+  stillwatch_buffer_free(&after);
+  play(stream, 1);
+  stillwatch_detector_free(stream->detector);
+}
+
+static stillwatch_info info_of(const stillwatch_detector *detector) {
+  stillwatch_info info = {.struct_size = sizeof info};
+  OK(stillwatch_detector_info(detector, &info));
+  return info;
+}
+
+static void a_bag_is_masked_reported_listed_and_dismissed(void) {
+  Stream stream = open_stream(0, BAG_FROM);
+  OK(stillwatch_detector_set(stream.detector, "zone.hall.polygon", "0,0 94,0 94,64 0,64"));
+  CHECK(!info_of(stream.detector).warm);
+  while (!stream.events[STILLWATCH_EVENT_ABANDONED] && stream.frames < 100) play(&stream, 1);
+
+  stillwatch_event event = {.struct_size = sizeof event};
+  for (size_t i = 0; event.kind != STILLWATCH_EVENT_ABANDONED; i++)
+    OK(stillwatch_detector_event(stream.detector, i, &event));
+  CHECK(event.frame + 1 == (uint64_t)stream.frames && event.time_ns == event.frame * 100000000);
+  CHECK(event.since_ns >= 2500000000u && event.time_ns - event.since_ns >= 3000000000u);
+  CHECK(abs((int)event.bounds.x - BAG_X) <= 2 && abs((int)event.bounds.height - BAG_SIDE) <= 4);
+  CHECK(event.zone.index == 0 && strcmp(event.zone.name, "hall") == 0);
+
+  stillwatch_object object = {.struct_size = sizeof object};
+  OK(stillwatch_detector_object(stream.detector, 0, &object));
+  CHECK(object.id == event.id && object.abandoned && object.since_ns == event.since_ns);
+  CHECK(stillwatch_detector_object(stream.detector, 1, &object) == STILLWATCH_END);
+
+  stillwatch_info info = info_of(stream.detector);
+  CHECK(info.warm && info.frames == event.frame + 1 && info.foreground > 150 && info.level[0]);
+  uint8_t pixels[WIDTH * HEIGHT];
+  OK(stillwatch_detector_write_classes(stream.detector, pixels, sizeof pixels, WIDTH));
+  CHECK(stream.mask[ON_BAG] == 255 && pixels[ON_BAG] == STILLWATCH_CLASS_STATIC);
+  OK(stillwatch_detector_write_mask_and_shadows(stream.detector, pixels, sizeof pixels, WIDTH));
+  CHECK(pixels[ON_BAG] == 255);
+  OK(stillwatch_detector_write_background(stream.detector, STILLWATCH_FORMAT_GRAY8,
+                                          STILLWATCH_RANGE_LIMITED, pixels, sizeof pixels, WIDTH));
+  CHECK(pixels[ON_BAG] > 125 && pixels[ON_BAG] < 155);
+
+  FAILS(stillwatch_detector_dismiss(stream.detector, 999), NOT_FOUND, "999");
+  OK(stillwatch_detector_dismiss(stream.detector, event.id));
+  play(&stream, 20);
+  CHECK(stream.mask[ON_BAG] == 0 && !stream.events[STILLWATCH_EVENT_CLEARED]);
+  stillwatch_detector_free(stream.detector);
+}
+
+static void the_host_can_steer_the_model(void) {
+  Stream stream = open_stream(0, 0);
+  Picture picture;
+  stillwatch_frame empty = render(&picture, 0, 0, NEVER);
+  OK(stillwatch_detector_set_empty_scene(stream.detector, &empty));
+  OK(stillwatch_detector_set_frozen(stream.detector, 1));
+  play(&stream, 1);
+  CHECK(stream.mask[ON_BAG] && info_of(stream.detector).warm && info_of(stream.detector).frozen);
+  OK(stillwatch_detector_set_frozen(stream.detector, 0));
+
+  static uint8_t lower[STRIDE * HEIGHT];
+  memset(lower + STRIDE * 40, 1, STRIDE * 24);
+  stillwatch_plane mask = {lower, sizeof lower, STRIDE};
+  OK(stillwatch_detector_set_do_not_learn_mask(stream.detector, &mask));
+  play(&stream, 1);
+  CHECK(stream.mask[ON_BAG]);
+  OK(stillwatch_detector_set_ignore_mask(stream.detector, &mask));
+  play(&stream, 1);
+  CHECK(!stream.mask[ON_BAG]);
+  OK(stillwatch_detector_set_ignore_mask(stream.detector, NULL));
+  OK(stillwatch_detector_set_do_not_learn_mask(stream.detector, NULL));
+  OK(stillwatch_detector_reset(stream.detector));
+  CHECK(!info_of(stream.detector).warm && info_of(stream.detector).frames == 3);
+  stillwatch_detector_free(stream.detector);
+}
+
+static void settings_go_by_key_and_value(void) {
+  stillwatch_config *config, *copy;
+  stillwatch_buffer text;
+  FAILS(stillwatch_config_new("fast", &config), CONFIG, "embedded");
+  OK(stillwatch_preset_name(0, &text));
+  OK(stillwatch_config_new(text.data, &config));
+  stillwatch_buffer_free(&text);
+  CHECK(stillwatch_preset_name(99, &text) == STILLWATCH_END);
+  FAILS(stillwatch_config_set(config, "alarm_afer", "5"), CONFIG, "alarm_after");
+  FAILS(stillwatch_config_set(config, "alarm_after", "soon"), CONFIG, "soon");
+  FAILS(stillwatch_config_set(config, "alarm_after", "\xff"), ARGUMENT, "UTF-8");
+
+  size_t bytes, fewer;
+  OK(stillwatch_detector_memory_needed(LAYOUT, config, &bytes));
+  stillwatch_detector *detector;
+  OK(stillwatch_detector_new(LAYOUT, config, &detector));
+  OK(stillwatch_config_set(config, "alarm_after", "7.5"));
+  OK(stillwatch_detector_reconfigure(detector, config));
+  OK(stillwatch_detector_config(detector, &copy));
+  OK(stillwatch_config_get(copy, "alarm_after", &text));
+  CHECK(text.size == 3 && strcmp(text.data, "7.5") == 0);
+  stillwatch_buffer_free(&text);
+  stillwatch_buffer_free(&text);
+
+  size_t keys = 0;
+  for (; stillwatch_config_key(copy, keys, &text) == STILLWATCH_OK; keys++)
+    stillwatch_buffer_free(&text);
+  CHECK(keys > 10);
+  OK(stillwatch_config_set(config, "analysis_pixels", "1000"));
+  FAILS(stillwatch_detector_reconfigure(detector, config), CONFIG, "analysis_pixels");
+  OK(stillwatch_detector_memory_needed(LAYOUT, config, &fewer));
+  CHECK(fewer < bytes);
+  CHECK(stillwatch_abi_version() == STILLWATCH_ABI_VERSION && strchr(stillwatch_version(), '.'));
+  stillwatch_detector_free(detector);
+  stillwatch_config_free(config);
+  stillwatch_config_free(copy);
+}
+
+static void null_is_refused_by_name(void) {
+  Stream stream = open_stream(0, NEVER);
+  stillwatch_detector *detector = stream.detector;
+  stillwatch_buffer before = state_of(&stream), text;
+  stillwatch_event event = {.struct_size = sizeof event};
+  stillwatch_config *config;
+  Picture picture;
+  stillwatch_frame frame = render(&picture, 0, 0, NEVER);
+  stillwatch_plane hollow = {NULL, WIDTH * HEIGHT, WIDTH};
+
+  FAILS(stillwatch_config_new(NULL, &config), NULL, "preset");
+  FAILS(stillwatch_config_new("default", NULL), NULL, "out");
+  FAILS(stillwatch_config_set(NULL, "a", "b"), NULL, "config");
+  FAILS(stillwatch_config_get(NULL, "a", &text), NULL, "config");
+  FAILS(stillwatch_detector_new(LAYOUT, NULL, NULL), NULL, "out");
+  FAILS(stillwatch_detector_memory_needed(LAYOUT, NULL, NULL), NULL, "out");
+  FAILS(stillwatch_detector_apply(NULL, &frame), NULL, "detector");
+  FAILS(stillwatch_detector_apply(detector, NULL), NULL, "frame");
+  FAILS(stillwatch_detector_write_mask(detector, NULL, 1 << 20, WIDTH), NULL, "out");
+  FAILS(stillwatch_detector_event(detector, 0, NULL), NULL, "out");
+  FAILS(stillwatch_detector_event(NULL, 0, &event), NULL, "detector");
+  FAILS(stillwatch_detector_set(detector, NULL, "1"), NULL, "key");
+  FAILS(stillwatch_detector_set(detector, "warm_up", NULL), NULL, "value");
+  FAILS(stillwatch_detector_reconfigure(detector, NULL), NULL, "config");
+  FAILS(stillwatch_detector_set_ignore_mask(detector, &hollow), NULL, "mask.data");
+  FAILS(stillwatch_detector_set_empty_scene(detector, NULL), NULL, "picture");
+  FAILS(stillwatch_detector_snapshot(detector, NULL), NULL, "out");
+  FAILS(stillwatch_detector_restore(NULL, 9, 0, &detector), NULL, "snapshot");
+  FAILS(stillwatch_detector_reset(NULL), NULL, "detector");
+  FAILS(stillwatch_mixture_apply(NULL, &frame, 0), NULL, "mixture");
+  frame.planes[0].data = NULL;
+  FAILS(stillwatch_detector_apply(detector, &frame), NULL, "planes[0].data");
+
+  stillwatch_config_free(NULL);
+  stillwatch_detector_free(NULL);
+  stillwatch_mixture_free(NULL);
+  stillwatch_chamfer_free(NULL);
+  stillwatch_buffer_free(NULL);
+  CHECK(detector == stream.detector);
+  close_untouched(&stream, before);
+}
+
+#define REFUSED(change, status, text)                                       \
+  do {                                                                      \
+    stillwatch_frame frame = good;                                          \
+    change;                                                                 \
+    FAILS(stillwatch_detector_apply(stream.detector, &frame), status, text); \
+  } while (0)
+
+static void bad_frames_and_buffers_leave_the_detector_untouched(void) {
+  Stream stream = open_stream(0, NEVER);
+  play(&stream, 5);
+  stillwatch_buffer before = state_of(&stream);
+  Picture picture;
+  stillwatch_frame good = render(&picture, 0, 5, NEVER);
+  static uint16_t depth[WIDTH * HEIGHT + 1];
+
+  REFUSED(frame.struct_size = 0, ARGUMENT, "struct_size");
+  REFUSED(frame.layout.format = 99, ARGUMENT, "99 is not a known pixel format");
+  REFUSED(frame.range = 3, ARGUMENT, "range");
+  REFUSED(frame.bit_depth = 17, ARGUMENT, "17");
+  REFUSED(frame.reserved = 1, ARGUMENT, "reserved");
+  REFUSED(frame.layout.width = 0, BUFFER, "empty");
+  REFUSED(frame.layout.width = UINT32_MAX, BUFFER, "limit");
+  REFUSED(frame.planes[0].size = STRIDE * HEIGHT, BUFFER, "plane 1");
+  REFUSED(frame.planes[0].size = SIZE_MAX, BUFFER, "cannot be");
+  REFUSED(frame.planes[0].stride = WIDTH - 1, BUFFER, "stride");
+  REFUSED(frame.planes[0].stride = SIZE_MAX / 2, BUFFER, "overflows");
+  REFUSED(frame.planes[0].stride = (size_t)-STRIDE, BUFFER, "overflows");
+  REFUSED(frame.depth = ((stillwatch_plane){depth, 100, 2 * WIDTH}), BUFFER, "100");
+  REFUSED(frame.depth = ((stillwatch_plane){(char *)depth + 1, sizeof depth - 1, 2 * WIDTH}), ARGUMENT, "even");
+
+  memset(stream.mask, 7, sizeof stream.mask);
+  FAILS(stillwatch_detector_write_mask(stream.detector, stream.mask, 99, WIDTH), BUFFER, "99");
+  FAILS(stillwatch_detector_write_classes(stream.detector, stream.mask, sizeof stream.mask, SIZE_MAX), BUFFER, "overflows");
+  FAILS(stillwatch_detector_write_background(stream.detector, STILLWATCH_FORMAT_RGB, 0, stream.mask, sizeof stream.mask, 3 * WIDTH), BUFFER, "needs");
+  CHECK(stream.mask[0] == 7);
+  stillwatch_plane mask = {stream.mask, sizeof stream.mask - 1, WIDTH};
+  FAILS(stillwatch_detector_set_ignore_mask(stream.detector, &mask), BUFFER, "needs");
+  close_untouched(&stream, before);
+}
+
+static void separate_planes_and_padded_output_give_the_same_mask(void) {
+  Stream whole = open_stream(0, 3), split = open_stream(0, 3);
+  uint8_t padded[STRIDE * HEIGHT];
+  memset(padded, 7, sizeof padded);
+  for (int number = 0; number < 4; number++) {
+    Picture picture, chroma;
+    stillwatch_frame frame = render(&picture, 0, number, 3);
+    chroma = picture;
+    memset(picture.bytes + STRIDE * HEIGHT, number * 60, STRIDE * HEIGHT / 2);
+    frame.planes[1] = (stillwatch_plane){chroma.bytes + STRIDE * HEIGHT, STRIDE * HEIGHT / 2, STRIDE};
+    OK(stillwatch_detector_apply(split.detector, &frame));
+  }
+  play(&whole, 4);
+  OK(stillwatch_detector_write_mask(split.detector, padded, sizeof padded, STRIDE));
+  CHECK(whole.mask[ON_BAG]);
+  for (int y = 0; y < HEIGHT; y++)
+    CHECK(!memcmp(padded + y * STRIDE, whole.mask + y * WIDTH, WIDTH) && padded[y * STRIDE + WIDTH] == 7);
+  stillwatch_detector_free(whole.detector);
+  stillwatch_detector_free(split.detector);
+}
+
+static void structs_from_a_newer_header_work(void) {
+  Stream stream = open_stream(0, NEVER);
+  Picture picture;
+  struct { stillwatch_frame known; uint64_t added; } frame = {render(&picture, 0, 0, NEVER), 1};
+  struct { stillwatch_info known; uint64_t added; } info = {{.struct_size = sizeof info}, 1};
+  frame.known.struct_size = sizeof frame;
+  FAILS(stillwatch_detector_apply(stream.detector, &frame.known), ARGUMENT, "newer");
+  frame.added = 0;
+  OK(stillwatch_detector_apply(stream.detector, &frame.known));
+  OK(stillwatch_detector_info(stream.detector, &info.known));
+  CHECK(info.known.struct_size == sizeof info && info.known.frames == 1 && info.added == 0);
+  stillwatch_detector_free(stream.detector);
+}
+
+static void failed_allocation_is_a_status(void) {
+  stillwatch_layout huge = {STILLWATCH_FORMAT_NV12, 8192, 4320}, large = {STILLWATCH_FORMAT_NV12, 1920, 1080};
+  Stream stream = open_stream(0, NEVER), big = {0};
+  OK(stillwatch_detector_new(large, NULL, &big.detector));
+  stillwatch_buffer before = state_of(&stream), snapshot = state_of(&big), unwritten = {0};
+
+  size_t pages, needed;
+  FILE *usage = fopen("/proc/self/statm", "r");
+  CHECK(usage && fscanf(usage, "%zu", &pages) == 1 && fclose(usage) == 0);
+  struct rlimit limit = {pages * 4096 + (4 << 20), pages * 4096 + (4 << 20)};
+  CHECK(setrlimit(RLIMIT_AS, &limit) == 0);
+
+  stillwatch_detector *none = NULL;
+  stillwatch_mixture *no_mixture = NULL;
+  OK(stillwatch_detector_memory_needed(huge, NULL, &needed));
+  CHECK(needed > 100 << 20);
+  FAILS(stillwatch_detector_new(huge, NULL, &none), MEMORY, "could not allocate");
+  FAILS(stillwatch_detector_restart(stream.detector, huge), MEMORY, "could not allocate");
+  FAILS(stillwatch_detector_snapshot(big.detector, &unwritten), MEMORY, "could not allocate");
+  FAILS(stillwatch_detector_restore(snapshot.data, snapshot.size, 0, &none), MEMORY, "could not allocate");
+  FAILS(stillwatch_mixture_new(huge, NULL, &no_mixture), MEMORY, "could not allocate");
+  CHECK(!none && !no_mixture && !unwritten.data);
+  stillwatch_buffer_free(&snapshot);
+  stillwatch_detector_free(big.detector);
+  close_untouched(&stream, before);
+}
+
+static void case_18_another_layout_is_an_error_until_one_restart(void) {
+  Stream stream = open_stream(0, NEVER), other = open_stream(0, NEVER);
+  play(&stream, 30);
+  play(&other, 30);
+  stillwatch_buffer before = state_of(&stream);
+  Picture picture;
+  stillwatch_frame frame = render(&picture, 0, 30, NEVER);
+  frame.layout = (stillwatch_layout){STILLWATCH_FORMAT_GRAY8, 80, 60};
+  FAILS(stillwatch_detector_apply(stream.detector, &frame), LAYOUT_CHANGED, "94×64 NV12");
+  CHECK(strstr(stillwatch_last_error(), "80×60 GRAY8"));
+  close_untouched(&stream, before);
+
+  OK(stillwatch_detector_restart(other.detector, frame.layout));
+  OK(stillwatch_detector_apply(other.detector, &frame));
+  stillwatch_event event = {.struct_size = sizeof event};
+  OK(stillwatch_detector_event(other.detector, 0, &event));
+  CHECK(event.kind == STILLWATCH_EVENT_SCENE_CHANGE && event.frame == 30);
+  CHECK(event.zone.index == -1 && !event.zone.name && info_of(other.detector).layout.width == 80);
+  stillwatch_detector_free(other.detector);
+}
+
+static void case_23_a_restored_detector_goes_on_identically(void) {
+  Stream original = open_stream(0, 485);
+  play(&original, 500);
+  Stream restored = original;
+  stillwatch_buffer state = state_of(&original);
+  FAILS(stillwatch_detector_restore(state.data, state.size - 1, 0, &restored.detector), DATA, "truncated");
+  state.data[state.size / 2] ^= 1;
+  FAILS(stillwatch_detector_restore(state.data, state.size, 0, &restored.detector), DATA, "checksum");
+  state.data[state.size / 2] ^= 1;
+  OK(stillwatch_detector_restore(state.data, state.size, 0, &restored.detector));
+  stillwatch_buffer_free(&state);
+
+  CHECK(!original.events[STILLWATCH_EVENT_ABANDONED]);
+  play(&original, 60);
+  play(&restored, 60);
+  CHECK(restored.hash == original.hash && restored.events[STILLWATCH_EVENT_ABANDONED] == 1);
+  stillwatch_detector_free(original.detector);
+  stillwatch_detector_free(restored.detector);
+}
+
+enum { CAMERAS = 64, HOST_THREADS = 8, CLIP = 70 };
+
+static int threads_in_process(void) {
+  DIR *tasks = opendir("/proc/self/task");
+  int count = 0;
+  for (struct dirent *entry; (entry = readdir(tasks));) count += entry->d_name[0] != '.';
+  closedir(tasks);
+  return count;
+}
+
+static void *play_share(void *first) {
+  for (int frame = 0; frame < CLIP; frame++)
+    for (int i = 0; i < CAMERAS / HOST_THREADS; i++) play((Stream *)first + i, 1);
+  CHECK(stillwatch_last_error()[0] == 0);
+  return NULL;
+}
+
+static void case_24_many_detectors_are_independent_and_start_no_thread(void) {
+  static Stream alone[CAMERAS], interleaved[CAMERAS], threaded[CAMERAS];
+  int threads = threads_in_process();
+  for (int i = 0; i < CAMERAS; i++) {
+    alone[i] = open_stream(i, BAG_FROM);
+    play(&alone[i], CLIP);
+    stillwatch_detector_free(alone[i].detector);
+  }
+  for (int i = 0; i < CAMERAS; i++) interleaved[i] = open_stream(i, BAG_FROM);
+  for (int i = 0; i < CAMERAS; i++) threaded[i] = open_stream(i, BAG_FROM);
+  for (int frame = 0; frame < CLIP; frame++)
+    for (int i = 0; i < CAMERAS; i++) play(&interleaved[i], 1);
+  CHECK(threads_in_process() == threads);
+
+  // This thread's message must not reach the others.
+  FAILS(stillwatch_detector_reset(NULL), NULL, "detector");
+  pthread_t hosts[HOST_THREADS];
+  for (int i = 0; i < HOST_THREADS; i++)
+    CHECK(pthread_create(&hosts[i], NULL, play_share, &threaded[i * CAMERAS / HOST_THREADS]) == 0);
+  for (int i = 0; i < HOST_THREADS; i++) CHECK(pthread_join(hosts[i], NULL) == 0);
+
+  CHECK(alone[0].hash != alone[1].hash);
+  for (int i = 0; i < CAMERAS; i++) {
+    CHECK(interleaved[i].hash == alone[i].hash && threaded[i].hash == alone[i].hash);
+    CHECK(alone[i].events[STILLWATCH_EVENT_ABANDONED] == 1);
+    stillwatch_detector_free(interleaved[i].detector);
+    stillwatch_detector_free(threaded[i].detector);
+  }
+}
+
+static void the_mixture_and_the_chamfer_classifier_work_alone(void) {
+  stillwatch_mixture *mixture;
+  Picture picture, floor;
+  OK(stillwatch_mixture_new(LAYOUT, NULL, &mixture));
+  stillwatch_frame frame;
+  for (int number = 0; number <= 20; number++) {
+    frame = render(&picture, 0, number, 20);
+    OK(stillwatch_mixture_apply(mixture, &frame, number < 20 ? 100000000 : 0));
+  }
+  uint8_t classes[WIDTH * HEIGHT];
+  FAILS(stillwatch_mixture_write_classes(mixture, classes, 9, WIDTH), BUFFER, "needs");
+  OK(stillwatch_mixture_write_classes(mixture, classes, sizeof classes, WIDTH));
+  CHECK(classes[ON_BAG] == STILLWATCH_CLASS_MOVING && classes[0] == STILLWATCH_CLASS_BACKGROUND);
+  stillwatch_frame background = render(&floor, 0, 0, 0);
+  OK(stillwatch_mixture_write_background(mixture, LAYOUT.format, 0, floor.bytes, sizeof floor, STRIDE));
+
+  stillwatch_chamfer *chamfer;
+  OK(stillwatch_chamfer_new(LAYOUT, &chamfer));
+  stillwatch_plane mask = {classes, sizeof classes, WIDTH};
+  stillwatch_rect bag = {BAG_X, BAG_Y, BAG_SIDE, BAG_SIDE}, outside = {UINT32_MAX, 0, UINT32_MAX, 9};
+  stillwatch_evidence evidence = {.struct_size = sizeof evidence};
+  OK(stillwatch_chamfer_measure(chamfer, &frame, &background, &mask, bag, 1.5f, &evidence));
+  CHECK(evidence.verdict == STILLWATCH_VERDICT_NEW_OBJECT && evidence.score > 0);
+  OK(stillwatch_chamfer_measure(chamfer, &background, &frame, &mask, bag, 1.5f, &evidence));
+  CHECK(evidence.verdict == STILLWATCH_VERDICT_REMOVED_OBJECT && evidence.outline == 4 * BAG_SIDE);
+  OK(stillwatch_chamfer_measure(chamfer, &frame, &background, &mask, outside, 1.5f, &evidence));
+  CHECK(evidence.verdict == STILLWATCH_VERDICT_UNSURE);
+  FAILS(stillwatch_chamfer_measure(chamfer, &frame, &background, &mask, bag, 0, &evidence), ARGUMENT, "ratio");
+
+  frame.layout.width = 90;
+  FAILS(stillwatch_mixture_apply(mixture, &frame, 0), LAYOUT_CHANGED, "90×64");
+  FAILS(stillwatch_chamfer_measure(chamfer, &frame, &background, &mask, bag, 2, &evidence), LAYOUT_CHANGED, "94×64");
+  stillwatch_mixture_free(mixture);
+  stillwatch_chamfer_free(chamfer);
+}
+
+int main(int argc, char **argv) {
+  int ran = 0;
+#define TEST(name, shares_a_process) \
+  if (argc > 1 ? strcmp(argv[1], #name) == 0 : shares_a_process) name(), ran++
+  TEST(a_bag_is_masked_reported_listed_and_dismissed, 1);
+  TEST(the_host_can_steer_the_model, 1);
+  TEST(settings_go_by_key_and_value, 1);
+  TEST(null_is_refused_by_name, 1);
+  TEST(bad_frames_and_buffers_leave_the_detector_untouched, 1);
+  TEST(separate_planes_and_padded_output_give_the_same_mask, 1);
+  TEST(structs_from_a_newer_header_work, 1);
+  TEST(failed_allocation_is_a_status, 0);
+  TEST(case_18_another_layout_is_an_error_until_one_restart, 1);
+  TEST(case_23_a_restored_detector_goes_on_identically, 1);
+  TEST(case_24_many_detectors_are_independent_and_start_no_thread, 0);
+  TEST(the_mixture_and_the_chamfer_classifier_work_alone, 1);
+  CHECK(ran > 0);
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,53 @@
+//! Builds `c/contract.c` against the shared library, and runs each of its tests in a process.
+#![cfg(target_os = "linux")]
+
+use std::path::{Path, PathBuf};
+use std::{env, process::Command, sync::LazyLock};
+
+fn run(command: &mut Command) {
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{}: {}",
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+}
+
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+    // Cargo puts the library beside this test. Some runners give each test a process.
+    let library = env::current_exe().unwrap().with_file_name("libstillwatch_capi.so");
+    let built =
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("contract-{}", std::process::id()));
+    run(Command::new("cc")
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .args(["-std=c99", "-O1", "-Wall", "-Wextra", "-Werror", "-pthread", "-I../../include"])
+        .args([Path::new("tests/c/contract.c"), &library, Path::new("-o"), &built]));
+    let program = built.with_file_name("contract");
+    std::fs::rename(built, &program).unwrap();
+    program
+});
+
+macro_rules! tests {
+    ($($name:ident,)+) => {$(
+        #[test]
+        fn $name() {
+            run(Command::new(&*PROGRAM).arg(stringify!($name)));
+        }
+    )+};
+}
+
+tests! {
+    a_bag_is_masked_reported_listed_and_dismissed,
+    the_host_can_steer_the_model,
+    settings_go_by_key_and_value,
+    null_is_refused_by_name,
+    bad_frames_and_buffers_leave_the_detector_untouched,
+    separate_planes_and_padded_output_give_the_same_mask,
+    structs_from_a_newer_header_work,
+    failed_allocation_is_a_status,
+    case_18_another_layout_is_an_error_until_one_restart,
+    case_23_a_restored_detector_goes_on_identically,
+    case_24_many_detectors_are_independent_and_start_no_thread,
+    the_mixture_and_the_chamfer_classifier_work_alone,
+}

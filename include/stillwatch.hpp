@@ -1,0 +1,255 @@
+// Stillwatch for C++17: owners for the handles of stillwatch.h, and exceptions for its statuses.
+// That header says what each call does. A const method is Shared, and any other is Exclusive.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+
+#ifndef STILLWATCH_HPP
+#define STILLWATCH_HPP
+
+#include <chrono>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stillwatch.h"
+
+namespace stillwatch {
+
+using Event = stillwatch_event;
+using Evidence = stillwatch_evidence;
+using Info = stillwatch_info;
+using Layout = stillwatch_layout;
+using Object = stillwatch_object;
+using Plane = stillwatch_plane;
+using Rect = stillwatch_rect;
+
+// A call that was refused. The object that it was made on is as it was.
+class Error : public std::runtime_error {
+ public:
+  Error(stillwatch_status status, const char *message)
+      : std::runtime_error(message), status_(status) {}
+  stillwatch_status status() const noexcept { return status_; }
+
+ private:
+  stillwatch_status status_;
+};
+
+namespace detail {
+
+// Throws for a failure, and returns false at the end of a list.
+inline bool check(stillwatch_status status) {
+  if (status < 0) throw Error(status, stillwatch_last_error());
+  return status == STILLWATCH_OK;
+}
+
+template <class T>
+using Owner = std::unique_ptr<T, void (*)(T *)>;
+
+// The following take a C function and all of its arguments but the output.
+
+template <class T, class Function, class... Arguments>
+Owner<T> make(void (*release)(T *), Function function, Arguments... arguments) {
+  T *handle = nullptr;
+  check(function(arguments..., &handle));
+  return {handle, release};
+}
+
+template <class Function, class... Arguments>
+std::string bytes(Function function, Arguments... arguments) {
+  stillwatch_buffer buffer{};
+  Owner<stillwatch_buffer> owner(&buffer, stillwatch_buffer_free);
+  return check(function(arguments..., &buffer)) ? std::string(buffer.data, buffer.size) : "";
+}
+
+template <class T, class Function, class... Arguments>
+T value(Function function, Arguments... arguments) {
+  T out{};
+  out.struct_size = sizeof out;
+  check(function(arguments..., &out));
+  return out;
+}
+
+template <class T, class Function, class... Arguments>
+std::vector<T> list(Function function, Arguments... arguments) {
+  std::vector<T> items;
+  T item{};
+  item.struct_size = sizeof item;
+  while (check(function(arguments..., items.size(), &item))) items.push_back(item);
+  return items;
+}
+
+template <class Function, class... Arguments>
+std::vector<std::string> names(Function function, Arguments... arguments) {
+  std::vector<std::string> items;
+  for (std::string name; !(name = bytes(function, arguments..., items.size())).empty();) {
+    items.push_back(name);
+  }
+  return items;
+}
+
+}  // namespace detail
+
+// A borrowed frame in one buffer. Set the inherited fields for separate planes, range or depth.
+struct Frame : stillwatch_frame {
+  Frame(Layout frame_layout, const void *data, size_t size, size_t stride) : stillwatch_frame{} {
+    struct_size = sizeof(stillwatch_frame);
+    layout = frame_layout;
+    planes[0] = {data, size, stride};
+  }
+
+  // The same frame, taken at `time`.
+  Frame at(std::chrono::nanoseconds time) const {
+    Frame frame = *this;
+    frame.has_timestamp = 1;
+    frame.timestamp_ns = static_cast<uint64_t>(time.count());
+    return frame;
+  }
+};
+
+// The caller's rows, for a result to be written to.
+struct Output {
+  uint8_t *data;
+  size_t size;
+  size_t stride;
+};
+
+class Config {
+ public:
+  explicit Config(const std::string &preset = "default")
+      : Config(detail::make(stillwatch_config_free, stillwatch_config_new, preset.c_str())) {}
+  explicit Config(detail::Owner<stillwatch_config> handle) : handle_(std::move(handle)) {}
+
+  static std::vector<std::string> presets() { return detail::names(stillwatch_preset_name); }
+
+  Config &set(const std::string &key, const std::string &value) {
+    detail::check(stillwatch_config_set(handle_.get(), key.c_str(), value.c_str()));
+    return *this;
+  }
+  std::string get(const std::string &key) const {
+    return detail::bytes(stillwatch_config_get, handle(), key.c_str());
+  }
+  std::vector<std::string> keys() const { return detail::names(stillwatch_config_key, handle()); }
+  const stillwatch_config *handle() const noexcept { return handle_.get(); }
+
+ private:
+  detail::Owner<stillwatch_config> handle_;
+};
+
+class Detector {
+ public:
+  explicit Detector(Layout layout, const Config &config = Config())
+      : Detector(detail::make(stillwatch_detector_free, stillwatch_detector_new, layout,
+                              config.handle())) {}
+
+  static size_t memory_needed(Layout layout, const Config &config = Config()) {
+    size_t bytes = 0;
+    detail::check(stillwatch_detector_memory_needed(layout, config.handle(), &bytes));
+    return bytes;
+  }
+  static Detector restore(std::string_view snapshot, uint32_t threads = 0) {
+    return Detector(detail::make(stillwatch_detector_free, stillwatch_detector_restore,
+                                 snapshot.data(), snapshot.size(), threads));
+  }
+  std::string snapshot() const { return detail::bytes(stillwatch_detector_snapshot, handle()); }
+
+  void apply(const stillwatch_frame &frame, double learning_rate = -1) {
+    detail::check(stillwatch_detector_apply_with_rate(handle(), &frame, learning_rate));
+  }
+
+  std::vector<Event> events() const {
+    return detail::list<Event>(stillwatch_detector_event, handle());
+  }
+  std::vector<Object> objects() const {
+    return detail::list<Object>(stillwatch_detector_object, handle());
+  }
+  Info info() const { return detail::value<Info>(stillwatch_detector_info, handle()); }
+
+  void write_mask(Output out) const { write(stillwatch_detector_write_mask, out); }
+  void write_mask_and_shadows(Output out) const {
+    write(stillwatch_detector_write_mask_and_shadows, out);
+  }
+  void write_classes(Output out) const { write(stillwatch_detector_write_classes, out); }
+  void write_background(stillwatch_format format, Output out,
+                        stillwatch_range range = STILLWATCH_RANGE_USUAL) const {
+    write(stillwatch_detector_write_background, out, format, range);
+  }
+
+  void dismiss(uint64_t id) { detail::check(stillwatch_detector_dismiss(handle(), id)); }
+  void set_ignore_mask(const Plane *mask) {
+    detail::check(stillwatch_detector_set_ignore_mask(handle(), mask));
+  }
+  void set_do_not_learn_mask(const Plane *mask) {
+    detail::check(stillwatch_detector_set_do_not_learn_mask(handle(), mask));
+  }
+  void set_frozen(bool frozen) { detail::check(stillwatch_detector_set_frozen(handle(), frozen)); }
+  void set_empty_scene(const stillwatch_frame &picture) {
+    detail::check(stillwatch_detector_set_empty_scene(handle(), &picture));
+  }
+  void reset() { detail::check(stillwatch_detector_reset(handle())); }
+  void restart(Layout layout) { detail::check(stillwatch_detector_restart(handle(), layout)); }
+
+  void set(const std::string &key, const std::string &value) {
+    detail::check(stillwatch_detector_set(handle(), key.c_str(), value.c_str()));
+  }
+  void reconfigure(const Config &config) {
+    detail::check(stillwatch_detector_reconfigure(handle(), config.handle()));
+  }
+  Config config() const {
+    return Config(detail::make(stillwatch_config_free, stillwatch_detector_config, handle()));
+  }
+
+  stillwatch_detector *handle() noexcept { return handle_.get(); }
+  const stillwatch_detector *handle() const noexcept { return handle_.get(); }
+
+ private:
+  explicit Detector(detail::Owner<stillwatch_detector> handle) : handle_(std::move(handle)) {}
+
+  template <class Function, class... Arguments>
+  void write(Function function, Output out, Arguments... arguments) const {
+    detail::check(function(handle(), arguments..., out.data, out.size, out.stride));
+  }
+
+  detail::Owner<stillwatch_detector> handle_;
+};
+
+class Mixture {
+ public:
+  explicit Mixture(Layout layout, const Config &config = Config())
+      : handle_(detail::make(stillwatch_mixture_free, stillwatch_mixture_new, layout,
+                             config.handle())) {}
+
+  void apply(const stillwatch_frame &frame, std::chrono::duration<uint64_t, std::nano> elapsed) {
+    detail::check(stillwatch_mixture_apply(handle_.get(), &frame, elapsed.count()));
+  }
+  void write_classes(Output out) const {
+    detail::check(stillwatch_mixture_write_classes(handle_.get(), out.data, out.size, out.stride));
+  }
+  void write_background(stillwatch_format format, Output out,
+                        stillwatch_range range = STILLWATCH_RANGE_USUAL) const {
+    detail::check(stillwatch_mixture_write_background(handle_.get(), format, range, out.data,
+                                                      out.size, out.stride));
+  }
+
+ private:
+  detail::Owner<stillwatch_mixture> handle_;
+};
+
+class Chamfer {
+ public:
+  explicit Chamfer(Layout layout)
+      : handle_(detail::make(stillwatch_chamfer_free, stillwatch_chamfer_new, layout)) {}
+
+  Evidence measure(const stillwatch_frame &frame, const stillwatch_frame &background,
+                   const Plane &mask, Rect bounds, float ratio = 1.5f) {
+    return detail::value<Evidence>(stillwatch_chamfer_measure, handle_.get(), &frame, &background,
+                                   &mask, bounds, ratio);
+  }
+
+ private:
+  detail::Owner<stillwatch_chamfer> handle_;
+};
+
+}  // namespace stillwatch
+
+#endif  // STILLWATCH_HPP

@@ -1,0 +1,129 @@
+// The C++ wrapper and the OpenCV adapter. `.ci/c` builds this against an installed library.
+
+#include <stillwatch_opencv.hpp>
+
+#include "../../crates/capi/tests/c/support.h"
+
+using namespace std::chrono_literals;
+using stillwatch::Config;
+using stillwatch::Detector;
+
+constexpr int ON_BAG = (BAG_Y + 7) * WIDTH + BAG_X + 7;
+
+template <class Exception, class Call>
+bool throws(const char *text, Call call) {
+  try {
+    call();
+  } catch (const Exception &error) {
+    return strstr(error.what(), text);
+  }
+  return false;
+}
+
+void the_wrapper_reaches_the_detector() {
+  CHECK(Config::presets().at(0) == "default" && Config().keys().size() > 10);
+  CHECK(throws<stillwatch::Error>("alarm_after", [] { Config().set("alarm_afer", "3"); }));
+  CHECK(throws<stillwatch::Error>("truncated", [] { Detector::restore("STLW"); }));
+  CHECK(Detector::memory_needed(LAYOUT) > WIDTH * HEIGHT);
+
+  Detector detector(LAYOUT, Config().set("alarm_after", "3"));
+  Picture picture;
+  int alarms = 0;
+  for (int number = 0; number < 70; number++) {
+    if (number == 50) detector = Detector::restore(detector.snapshot());
+    detector.apply(render(&picture, 0, number, 30));
+    for (const auto &event : detector.events()) alarms += event.kind == STILLWATCH_EVENT_ABANDONED;
+  }
+  CHECK(alarms == 1 && detector.objects().size() == 1 && detector.info().frames == 70);
+  CHECK(detector.config().get("alarm_after") == "3");
+  uint8_t pixels[WIDTH * HEIGHT];
+  detector.write_classes({pixels, sizeof pixels, WIDTH});
+  CHECK(pixels[ON_BAG] == STILLWATCH_CLASS_STATIC);
+}
+
+void the_wrapper_reaches_the_stages() {
+  Picture floor, picture;
+  stillwatch_frame background = render(&floor, 0, 0, 1), frame = render(&picture, 0, 1, 1);
+  stillwatch::Mixture mixture(LAYOUT);
+  mixture.apply(background, 100ms);
+  mixture.apply(frame, 0ms);
+  uint8_t mask[WIDTH * HEIGHT];
+  mixture.write_classes({mask, sizeof mask, WIDTH});
+  auto evidence = stillwatch::Chamfer(LAYOUT).measure(frame, background, {mask, sizeof mask, WIDTH},
+                                                      {BAG_X, BAG_Y, BAG_SIDE, BAG_SIDE});
+  CHECK(evidence.verdict == STILLWATCH_VERDICT_NEW_OBJECT);
+}
+
+const cv::Rect BLOCK(20, 20, 16, 16), SHADE(50, 20, 16, 16);
+const cv::Point IN_BLOCK(28, 28), IN_SHADE(58, 28);
+
+// A noisy floor, as part of a wider image, with or without a block and a shadow on it.
+cv::Mat floor_image(bool occupied) {
+  cv::Mat wide(HEIGHT, WIDTH + 9, CV_8UC3);
+  cv::randn(wide, cv::Scalar(190, 210, 230), cv::Scalar::all(1.5));
+  cv::Mat image = wide.colRange(4, 4 + WIDTH);
+  if (occupied) {
+    image(BLOCK) = cv::Scalar(200, 30, 30);
+    image(SHADE) *= 0.88;
+  }
+  return image;
+}
+
+cv::Ptr<stillwatch::BackgroundSubtractor> trained(bool shadows = true) {
+  auto subtractor = stillwatch::createBackgroundSubtractor(Config("sgmm"), shadows);
+  cv::Mat mask;
+  for (int frame = 0; frame < 60; frame++) subtractor->apply(floor_image(false), mask);
+  return subtractor;
+}
+
+void the_adapter_labels_pixels_as_mog2_does() {
+  for (cv::Ptr<cv::BackgroundSubtractor> subtractor :
+       {cv::Ptr<cv::BackgroundSubtractor>(cv::createBackgroundSubtractorMOG2()),
+        cv::Ptr<cv::BackgroundSubtractor>(stillwatch::createBackgroundSubtractor(Config("sgmm")))}) {
+    cv::Mat mask, background;
+    for (int frame = 0; frame < 60; frame++) subtractor->apply(floor_image(false), mask);
+    subtractor->apply(floor_image(true), mask);
+    CHECK(mask.type() == CV_8UC1 && mask.size() == cv::Size(WIDTH, HEIGHT));
+    CHECK(mask.at<uint8_t>(IN_BLOCK) == 255 && mask.at<uint8_t>(IN_SHADE) == 127);
+    CHECK(mask.at<uint8_t>(2, 2) == 0);
+    subtractor->getBackgroundImage(background);
+    CHECK(background.type() == CV_8UC3);
+    CHECK(cv::norm(cv::mean(background(BLOCK)) - cv::Scalar(190, 210, 230)) < 4);
+  }
+  cv::Mat mask;
+  trained(false)->apply(floor_image(true), mask);
+  CHECK(mask.at<uint8_t>(IN_BLOCK) == 255 && mask.at<uint8_t>(IN_SHADE) == 0);
+}
+
+void the_adapter_follows_the_learning_rate_and_the_known_foreground() {
+  cv::Mat known = cv::Mat::zeros(HEIGHT, WIDTH, CV_8UC1);
+  known(BLOCK) = 255;
+  auto stays = [](double rate, cv::Mat protect) {
+    auto subtractor = trained();
+    cv::Mat mask;
+    for (int frame = 0; frame < 50; frame++) subtractor->apply(floor_image(true), protect, mask, rate);
+    return mask.at<uint8_t>(IN_BLOCK) == 255;
+  };
+  CHECK(stays(0, {}) && !stays(0.1, {}) && !stays(1, {}) && stays(0.1, known));
+}
+
+void case_18_the_adapter_refuses_another_size_until_cleared() {
+  auto subtractor = trained();
+  cv::Mat grey(20, 30, CV_8UC1, cv::Scalar(9)), mask, background;
+  CHECK(throws<cv::Exception>("30×20 GRAY8", [&] { subtractor->apply(grey, mask); }));
+  CHECK(throws<cv::Exception>("empty", [&] { subtractor->apply(cv::Mat(), mask); }));
+  CHECK(throws<cv::Exception>("CV_8UC3", [&] { subtractor->apply(cv::Mat(2, 2, CV_32F), mask); }));
+  subtractor->clear();
+  subtractor->apply(grey, mask);
+  subtractor->getBackgroundImage(background);
+  CHECK(mask.size() == grey.size() && cv::norm(background, grey) == 0);
+  CHECK(subtractor->detector().events().at(0).kind == STILLWATCH_EVENT_SCENE_CHANGE);
+}
+
+int main() {
+  the_wrapper_reaches_the_detector();
+  the_wrapper_reaches_the_stages();
+  the_adapter_labels_pixels_as_mog2_does();
+  the_adapter_follows_the_learning_rate_and_the_known_foreground();
+  case_18_the_adapter_refuses_another_size_until_cleared();
+}

@@ -1,0 +1,23 @@
+"""src/main.rs, through the Python package."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import stillwatch
+
+SAVED_AT = 500
+
+mode, preset, clip, snapshot = sys.argv[1:]
+if mode == "resume":
+    detector = stillwatch.Detector.restore(Path(snapshot).read_bytes())
+else:
+    detector = stillwatch.Detector(preset, format="nv12", alarm_after=5)
+
+for frame in np.fromfile(clip, np.uint8).reshape(-1, 96 * 3 // 2, 128)[detector.frames :]:
+    if detector.frames == SAVED_AT and mode == "save":
+        Path(snapshot).write_bytes(detector.snapshot())
+    sys.stdout.buffer.write(detector.apply(frame).tobytes())
+    for event in detector.events:
+        words = (event.kind, event.id, event.frame, *event.box)
+        sys.stdout.buffer.write(" ".join(map(str, words)).encode() + b"\n")
