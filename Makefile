@@ -8,8 +8,21 @@ TARGET ?=
 CARGO ?= cargo
 CARGO_FLAGS ?=
 CARGO_TARGET_DIR ?= target
-OBJCOPY ?= objcopy
+CROSS_COMPILE ?=
+OBJCOPY ?= $(CROSS_COMPILE)objcopy
 export CARGO_TARGET_DIR
+
+ifdef CROSS_COMPILE
+CC := $(CROSS_COMPILE)gcc
+AR := $(CROSS_COMPILE)ar
+endif
+
+# No threads, explicit vectors, and a standard library without its backtrace printer.
+ifdef FIRMWARE
+export RUSTC_BOOTSTRAP := 1
+override CARGO_FLAGS += --no-default-features --features stillwatch-compute/nightly \
+	-Zbuild-std=std,panic_unwind -Zbuild-std-features=panic-unwind,optimize_for_size
+endif
 
 version := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 abi := $(shell sed -n 's/^.define STILLWATCH_ABI_VERSION //p' include/stillwatch.h)

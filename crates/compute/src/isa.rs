@@ -113,6 +113,7 @@ macro_rules! inlined {
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod native;
+#[cfg_attr(feature = "nightly", path = "isa/core_simd.rs")]
 mod portable;
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]

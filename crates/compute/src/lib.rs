@@ -17,6 +17,7 @@
 //! assert_eq!(dispatch!(Level::best(), isa => bright(isa, &pixels)), 1 << 3);
 //! ```
 #![no_std]
+#![cfg_attr(feature = "nightly", feature(portable_simd))]
 
 extern crate alloc;
 #[cfg(feature = "std")]
