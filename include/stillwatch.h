@@ -56,8 +56,26 @@ typedef struct stillwatch_config stillwatch_config;
 // Finds the foreground, and what moves, is left or is taken, in the frames of one fixed camera.
 typedef struct stillwatch_detector stillwatch_detector;
 
+// Each frame's time and foreground share, and the events, of a video that has been analysed.
+typedef struct stillwatch_index stillwatch_index;
+
+// Makes the bytes of an index as the frames go by. The host appends them to a file.
+typedef struct stillwatch_index_writer stillwatch_index_writer;
+
 // A Gaussian mixture for each pixel, with no clean-up of its masks and no events.
 typedef struct stillwatch_mixture stillwatch_mixture;
+
+// All that a summary needs to know of a frame. One can serve for every frame in turn.
+typedef struct stillwatch_observation stillwatch_observation;
+
+// How fast a summary runs, and what it slows down for.
+typedef struct stillwatch_pace stillwatch_pace;
+
+// The frames of a summary, known before any is decoded.
+typedef struct stillwatch_schedule stillwatch_schedule;
+
+// Decides for each frame, as it arrives, whether a summary keeps it.
+typedef struct stillwatch_scheduler stillwatch_scheduler;
 
 // Bytes or text that the caller owns, until stillwatch_buffer_free(). Do not change the fields.
 typedef struct stillwatch_buffer {
@@ -118,6 +136,7 @@ typedef struct stillwatch_frame {
   // with the same stride for NV12 and NV21 (rounded up to even), and half of it for I420.
   struct stillwatch_plane planes[3];
   // A uint16_t distance for each pixel, with 0 for an invalid reading, or NULL data for none.
+  // It needs the setting `depth`.
   struct stillwatch_plane depth;
 } stillwatch_frame;
 
@@ -156,6 +175,18 @@ typedef struct stillwatch_evidence {
   float background_distance;
 } stillwatch_evidence;
 
+// How long an index or a summary is.
+typedef struct stillwatch_extent {
+  // sizeof(stillwatch_extent).
+  uint32_t struct_size;
+  // 0 if the index is, or the summary came from, one that a crash or damage cut short. Else 1.
+  uint32_t complete;
+  // Its frames. A summary's include those that repeat a shot.
+  uint64_t frames;
+  // The time of an index's last frame, or how long a summary plays.
+  uint64_t duration_ns;
+} stillwatch_extent;
+
 // What happened. Later versions may add kinds.
 typedef uint32_t stillwatch_event_kind;
 
@@ -179,15 +210,93 @@ typedef struct stillwatch_event {
   uint64_t frame;
   // That frame's time.
   uint64_t time_ns;
-  // When the object came to rest or, if it was removed, when its place was uncovered.
+  // When the object came to rest, its place was uncovered, or the motion started.
   uint64_t since_ns;
   // The track that left the object, or zero.
   uint64_t track;
-  // The object's box, or the whole frame.
+  // The object's box, the box around the motion so far, or the whole frame.
   struct stillwatch_rect bounds;
   // Where it happened.
   struct stillwatch_zone zone;
 } stillwatch_event;
+
+// One of the recordings that an index covers.
+typedef struct stillwatch_source {
+  // sizeof(stillwatch_source).
+  uint32_t struct_size;
+  // The width of its first frame.
+  uint32_t width;
+  // Its height.
+  uint32_t height;
+  // Zero.
+  uint32_t reserved;
+  // Its nominal frames a second.
+  double frame_rate;
+  // The number in the index of its first frame. A writer ignores this.
+  uint64_t first_frame;
+  // What people call it.
+  const char *name;
+  // Any text by which the host can tell it from other recordings.
+  const char *fingerprint;
+} stillwatch_source;
+
+// A frame's place in a summary.
+typedef struct stillwatch_shot {
+  // sizeof(stillwatch_shot).
+  uint32_t struct_size;
+  // 1 if the summary keeps the frame. If not, this and the rest are 0.
+  uint32_t kept;
+  // The source's frame, from 0.
+  uint64_t frame;
+  // The summary's frame, from 0, at which it appears. It stays until the next shot's.
+  uint64_t position;
+  // The speed at this frame, as a multiple of real time.
+  double speed;
+} stillwatch_shot;
+
+// A connected piece of the foreground.
+typedef struct stillwatch_blob {
+  // sizeof(stillwatch_blob).
+  uint32_t struct_size;
+  // 1 if it has lasted and has lately moved, else 0.
+  uint32_t moving;
+  // The number of its pixels.
+  uint64_t area;
+  // The smallest box around it.
+  struct stillwatch_rect bounds;
+  // The mean column of its pixels' centres.
+  float centroid_x;
+  // Their mean row.
+  float centroid_y;
+} stillwatch_blob;
+
+// What a track seems to be, from its shape.
+typedef uint32_t stillwatch_track_kind;
+
+// How a track's box was found in the last frame.
+typedef uint32_t stillwatch_track_state;
+
+// A moving object that is followed from frame to frame.
+typedef struct stillwatch_track {
+  // sizeof(stillwatch_track).
+  uint32_t struct_size;
+  // What it seems to be.
+  stillwatch_track_kind kind;
+  // From 1, and never given out again. Static objects have ids of their own.
+  uint64_t id;
+  // When it was first seen.
+  uint64_t since_ns;
+  // Its box.
+  struct stillwatch_rect bounds;
+  // Pixels a second to the right.
+  float velocity_x;
+  // Pixels a second down.
+  float velocity_y;
+  // How its box was found.
+  stillwatch_track_state state;
+  // Zero.
+  uint32_t reserved;
+} stillwatch_track;
 
 // An object that is at rest in the scene now.
 typedef struct stillwatch_object {
@@ -276,6 +385,27 @@ typedef struct stillwatch_info {
 // Everything from 0 to 255.
 #define STILLWATCH_RANGE_FULL 2
 
+// Neither of the others, or not yet wholly in view.
+#define STILLWATCH_TRACK_UNKNOWN 0
+
+// Much taller than wide.
+#define STILLWATCH_TRACK_PEDESTRIAN 1
+
+// About as wide as tall, or wider.
+#define STILLWATCH_TRACK_VEHICLE 2
+
+// From blobs of its own.
+#define STILLWATCH_STATE_VISIBLE 0
+
+// Within a blob that it shares with other tracks.
+#define STILLWATCH_STATE_MERGED 1
+
+// By prediction alone.
+#define STILLWATCH_STATE_HIDDEN 2
+
+// It has stopped for so long that it is a static object.
+#define STILLWATCH_STATE_RESTING 3
+
 // A new object has been at rest for its alarm time. It is sent once for each object.
 #define STILLWATCH_EVENT_ABANDONED 1
 
@@ -287,6 +417,12 @@ typedef struct stillwatch_info {
 
 // The lighting, the day or night mode, or the view has changed as a whole.
 #define STILLWATCH_EVENT_SCENE_CHANGE 4
+
+// Something has begun to move, in a zone if there are any.
+#define STILLWATCH_EVENT_MOTION_START 5
+
+// Nothing has moved there for `motion_hold`.
+#define STILLWATCH_EVENT_MOTION_END 6
 
 // The call did its work.
 #define STILLWATCH_OK 0
@@ -303,7 +439,7 @@ typedef struct stillwatch_info {
 // A size is empty or past the limits, a stride is impossible, or a buffer is too short.
 #define STILLWATCH_ERROR_BUFFER -3
 
-// A preset or setting is unknown, out of range, or cannot change on a running detector.
+// A preset or setting is unknown, out of range, off but needed, or fixed on a running detector.
 #define STILLWATCH_ERROR_CONFIG -4
 
 // The frame has another size or format than the handle was made for.
@@ -462,6 +598,97 @@ stillwatch_status stillwatch_detector_restore(const void *snapshot,
                                               uint32_t threads,
                                               struct stillwatch_detector **out);
 
+// Reads an index, as far as it is whole. The caller owns it, until stillwatch_index_free(), and it
+// owns all text that its functions give. Any time.
+stillwatch_status stillwatch_index_parse(const void *data,
+                                         size_t size,
+                                         struct stillwatch_index **out);
+
+// Releases an index. NULL does nothing. Exclusive.
+void stillwatch_index_free(struct stillwatch_index *index);
+
+// Tells how much of a video the index covers. Shared.
+stillwatch_status stillwatch_index_extent(const struct stillwatch_index *index,
+                                          struct stillwatch_extent *out);
+
+// Gives one frame's time and share of foreground. Returns STILLWATCH_END after the last. Shared.
+stillwatch_status stillwatch_index_frame(const struct stillwatch_index *index,
+                                         uint64_t frame,
+                                         uint64_t *out_time_ns,
+                                         float *out_foreground);
+
+// Makes an observation that of one of an index's frames, to be scheduled with the host's own cue.
+// Returns STILLWATCH_END after the last. Exclusive.
+stillwatch_status stillwatch_observation_from_index(struct stillwatch_observation *observation,
+                                                    const struct stillwatch_index *index,
+                                                    uint64_t frame);
+
+// Gives event number `number`, and its name unless `out_name` is NULL. A kind of the host's own is
+// 0, and a zone has only a name. Returns STILLWATCH_END after the last. Shared.
+stillwatch_status stillwatch_index_event(const struct stillwatch_index *index,
+                                         size_t number,
+                                         struct stillwatch_event *out,
+                                         const char **out_name);
+
+// Gives recording number `number`. Returns STILLWATCH_END after the last. Shared.
+stillwatch_status stillwatch_index_source(const struct stillwatch_index *index,
+                                          size_t number,
+                                          struct stillwatch_source *out);
+
+// Gives setting number `number` of the analysis. Returns STILLWATCH_END after the last. Shared.
+stillwatch_status stillwatch_index_setting(const struct stillwatch_index *index,
+                                           size_t number,
+                                           const char **out_key,
+                                           const char **out_value);
+
+// Schedules a summary of `index`, with hindsight. A NULL pace is the default one. Unless `length_ns`
+// is 0, speeds are fitted to that length, and events are the last to be hurried. The caller owns the
+// schedule, until stillwatch_schedule_free(). Shared.
+stillwatch_status stillwatch_schedule_new(const struct stillwatch_index *index,
+                                          const struct stillwatch_pace *pace,
+                                          uint64_t length_ns,
+                                          struct stillwatch_schedule **out);
+
+// Releases a schedule. NULL does nothing. Exclusive.
+void stillwatch_schedule_free(struct stillwatch_schedule *schedule);
+
+// Tells how long the summary is. Shared.
+stillwatch_status stillwatch_schedule_extent(const struct stillwatch_schedule *schedule,
+                                             struct stillwatch_extent *out);
+
+// Gives shot number `number` of those that are kept. Returns STILLWATCH_END after the last. Shared.
+stillwatch_status stillwatch_schedule_shot(const struct stillwatch_schedule *schedule,
+                                           size_t number,
+                                           struct stillwatch_shot *out);
+
+// Starts an index that notes the settings of `config`, or none for NULL. The caller owns the writer,
+// until stillwatch_index_writer_free(). Any time.
+stillwatch_status stillwatch_index_writer_new(const struct stillwatch_config *config,
+                                              struct stillwatch_index_writer **out);
+
+// Releases a writer. NULL does nothing. Exclusive.
+void stillwatch_index_writer_free(struct stillwatch_index_writer *writer);
+
+// Notes that the next frames are of `source`. Their times go on from those before. Exclusive.
+stillwatch_status stillwatch_index_writer_begin_source(struct stillwatch_index_writer *writer,
+                                                       const struct stillwatch_source *source);
+
+// Adds the next frame. Exclusive.
+stillwatch_status stillwatch_index_writer_push(struct stillwatch_index_writer *writer,
+                                               const struct stillwatch_observation *observation);
+
+// Makes every frame so far ready to be taken. That also happens every few seconds. Exclusive.
+stillwatch_status stillwatch_index_writer_flush(struct stillwatch_index_writer *writer);
+
+// Gives the bytes that are ready, which the caller owns. After most frames there are none. Exclusive.
+stillwatch_status stillwatch_index_writer_take(struct stillwatch_index_writer *writer,
+                                               struct stillwatch_buffer *out);
+
+// Gives the remaining bytes, which mark the index as complete and which the caller owns. The writer
+// can then only be freed. Exclusive.
+stillwatch_status stillwatch_index_writer_finish(struct stillwatch_index_writer *writer,
+                                                 struct stillwatch_buffer *out);
+
 // Makes a mixture for frames of `layout`, from the mixture's, the shadows' and the threads' keys of
 // `config`. NULL is the default config. The caller owns it, until stillwatch_mixture_free(). Any time.
 stillwatch_status stillwatch_mixture_new(struct stillwatch_layout layout,
@@ -492,6 +719,31 @@ stillwatch_status stillwatch_mixture_write_background(const struct stillwatch_mi
                                                       size_t size,
                                                       size_t stride);
 
+// Gives blob number `index` of the last frame, the largest first. Returns STILLWATCH_END after the
+// last. There are none with both `motion` and `tracking` off. Shared.
+stillwatch_status stillwatch_detector_blob(const struct stillwatch_detector *detector,
+                                           size_t index,
+                                           struct stillwatch_blob *out);
+
+// Gives 1 if motion has started and not yet ended in the zone of this name or, for NULL, anywhere.
+// Else it gives 0. Shared.
+stillwatch_status stillwatch_detector_in_motion(const struct stillwatch_detector *detector,
+                                                const char *zone,
+                                                int *out);
+
+// Writes a byte for each of the `motion_columns` by `motion_rows` cells, in rows `stride` apart: 255
+// where a moving blob is, and 0 elsewhere. It needs the setting `motion`. Shared.
+stillwatch_status stillwatch_detector_write_motion_cells(const struct stillwatch_detector *detector,
+                                                         uint8_t *out,
+                                                         size_t size,
+                                                         size_t stride);
+
+// Gives track number `index` of the last frame. Returns STILLWATCH_END after the last. There are
+// none without the setting `tracking`. Shared.
+stillwatch_status stillwatch_detector_track(const struct stillwatch_detector *detector,
+                                            size_t index,
+                                            struct stillwatch_track *out);
+
 // Writes the last frame's mask at the frame's size: 255 for foreground and 0 for the rest. `out`
 // has `size` bytes, in rows `stride` apart, whose padding is left as it is. Shared.
 stillwatch_status stillwatch_detector_write_mask(const struct stillwatch_detector *detector,
@@ -510,6 +762,13 @@ stillwatch_status stillwatch_detector_write_classes(const struct stillwatch_dete
                                                     uint8_t *out,
                                                     size_t size,
                                                     size_t stride);
+
+// The same with each pixel's probability of being foreground, from 0 to 255. It needs the setting
+// `probability`. Shared.
+stillwatch_status stillwatch_detector_write_probability(const struct stillwatch_detector *detector,
+                                                        uint8_t *out,
+                                                        size_t size,
+                                                        size_t stride);
 
 // Writes the background at the frames' size, in any format. Chroma planes follow the luma, as in a
 // stillwatch_frame with one buffer. Shared.
@@ -542,6 +801,58 @@ stillwatch_status stillwatch_detector_info(const struct stillwatch_detector *det
 // Why the last call that failed on this thread did so, or "". The text belongs to the library, and
 // lasts until this thread's next failure. Any time.
 const char *stillwatch_last_error(void);
+
+// Makes the default pace. The caller owns it, until stillwatch_pace_free(). Any time.
+stillwatch_status stillwatch_pace_new(struct stillwatch_pace **out);
+
+// Releases a pace. NULL does nothing. Exclusive.
+void stillwatch_pace_free(struct stillwatch_pace *pace);
+
+// Sets one key, such as "max_speed" or "kinds", from text. Exclusive.
+stillwatch_status stillwatch_pace_set(struct stillwatch_pace *pace,
+                                      const char *key,
+                                      const char *value);
+
+// Makes an empty observation. The caller owns it, until stillwatch_observation_free(). Any time.
+stillwatch_status stillwatch_observation_new(struct stillwatch_observation **out);
+
+// Releases an observation. NULL does nothing. Exclusive.
+void stillwatch_observation_free(struct stillwatch_observation *observation);
+
+// Makes it that of the detector's last frame. Exclusive.
+stillwatch_status stillwatch_observation_from_detector(struct stillwatch_observation *observation,
+                                                       const struct stillwatch_detector *detector);
+
+// Makes it that of a frame with no events, and a share of foreground from 0 to 1. Exclusive.
+stillwatch_status stillwatch_observation_set(struct stillwatch_observation *observation,
+                                             uint64_t time_ns,
+                                             float foreground);
+
+// Adds a copy of an event, under any name such as "door_opened". Of `event`, only the id, since_ns,
+// track, bounds and the zone's name count. Exclusive.
+stillwatch_status stillwatch_observation_add_event(struct stillwatch_observation *observation,
+                                                   const char *name,
+                                                   const struct stillwatch_event *event);
+
+// Makes a scheduler. The pace is copied, and NULL is the default one. The caller owns the scheduler,
+// until stillwatch_scheduler_free(). Any time.
+stillwatch_status stillwatch_scheduler_new(const struct stillwatch_pace *pace,
+                                           struct stillwatch_scheduler **out);
+
+// Releases a scheduler. NULL does nothing. Exclusive.
+void stillwatch_scheduler_free(struct stillwatch_scheduler *scheduler);
+
+// Takes the next frame, and tells whether and where the summary keeps it. `max_speed` is the host's
+// own cue: the greatest speed that suits this frame, from 1 up, or INFINITY for no opinion. The
+// slowest cue wins. Exclusive.
+stillwatch_status stillwatch_scheduler_push(struct stillwatch_scheduler *scheduler,
+                                            const struct stillwatch_observation *observation,
+                                            double max_speed,
+                                            struct stillwatch_shot *out);
+
+// Gives the length of the summary so far. Shared.
+stillwatch_status stillwatch_scheduler_length(const struct stillwatch_scheduler *scheduler,
+                                              uint64_t *out_ns);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -6,7 +6,9 @@
 #define STILLWATCH_HPP
 
 #include <chrono>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -16,13 +18,18 @@
 
 namespace stillwatch {
 
+using Blob = stillwatch_blob;
 using Event = stillwatch_event;
 using Evidence = stillwatch_evidence;
+using Extent = stillwatch_extent;
 using Info = stillwatch_info;
 using Layout = stillwatch_layout;
 using Object = stillwatch_object;
 using Plane = stillwatch_plane;
 using Rect = stillwatch_rect;
+using Shot = stillwatch_shot;
+using Source = stillwatch_source;
+using Track = stillwatch_track;
 
 // A call that was refused. The object that it was made on is as it was.
 class Error : public std::runtime_error {
@@ -34,6 +41,8 @@ class Error : public std::runtime_error {
  private:
   stillwatch_status status_;
 };
+
+using Nanoseconds = std::chrono::duration<uint64_t, std::nano>;
 
 namespace detail {
 
@@ -163,6 +172,15 @@ class Detector {
   std::vector<Object> objects() const {
     return detail::list<Object>(stillwatch_detector_object, handle());
   }
+  std::vector<Blob> blobs() const { return detail::list<Blob>(stillwatch_detector_blob, handle()); }
+  std::vector<Track> tracks() const {
+    return detail::list<Track>(stillwatch_detector_track, handle());
+  }
+  bool in_motion(const char *zone = nullptr) const {
+    int moving = 0;
+    detail::check(stillwatch_detector_in_motion(handle(), zone, &moving));
+    return moving != 0;
+  }
   Info info() const { return detail::value<Info>(stillwatch_detector_info, handle()); }
 
   void write_mask(Output out) const { write(stillwatch_detector_write_mask, out); }
@@ -170,6 +188,8 @@ class Detector {
     write(stillwatch_detector_write_mask_and_shadows, out);
   }
   void write_classes(Output out) const { write(stillwatch_detector_write_classes, out); }
+  void write_probability(Output out) const { write(stillwatch_detector_write_probability, out); }
+  void write_motion_cells(Output out) const { write(stillwatch_detector_write_motion_cells, out); }
   void write_background(stillwatch_format format, Output out,
                         stillwatch_range range = STILLWATCH_RANGE_USUAL) const {
     write(stillwatch_detector_write_background, out, format, range);
@@ -219,7 +239,7 @@ class Mixture {
       : handle_(detail::make(stillwatch_mixture_free, stillwatch_mixture_new, layout,
                              config.handle())) {}
 
-  void apply(const stillwatch_frame &frame, std::chrono::duration<uint64_t, std::nano> elapsed) {
+  void apply(const stillwatch_frame &frame, Nanoseconds elapsed) {
     detail::check(stillwatch_mixture_apply(handle_.get(), &frame, elapsed.count()));
   }
   void write_classes(Output out) const {
@@ -248,6 +268,118 @@ class Chamfer {
 
  private:
   detail::Owner<stillwatch_chamfer> handle_;
+};
+
+class Pace {
+ public:
+  Pace &set(const std::string &key, const std::string &value) {
+    detail::check(stillwatch_pace_set(handle_.get(), key.c_str(), value.c_str()));
+    return *this;
+  }
+  const stillwatch_pace *handle() const noexcept { return handle_.get(); }
+
+ private:
+  detail::Owner<stillwatch_pace> handle_ = detail::make(stillwatch_pace_free, stillwatch_pace_new);
+};
+
+class Observation {
+ public:
+  explicit Observation(const Detector &detector) {
+    detail::check(stillwatch_observation_from_detector(handle(), detector.handle()));
+  }
+  Observation(Nanoseconds time, float foreground) {
+    detail::check(stillwatch_observation_set(handle(), time.count(), foreground));
+  }
+
+  void add_event(const std::string &name, Event event) {
+    event.struct_size = sizeof event;
+    detail::check(stillwatch_observation_add_event(handle(), name.c_str(), &event));
+  }
+  stillwatch_observation *handle() noexcept { return handle_.get(); }
+  const stillwatch_observation *handle() const noexcept { return handle_.get(); }
+
+ private:
+  detail::Owner<stillwatch_observation> handle_ =
+      detail::make(stillwatch_observation_free, stillwatch_observation_new);
+};
+
+class Scheduler {
+ public:
+  explicit Scheduler(const Pace &pace = Pace())
+      : handle_(detail::make(stillwatch_scheduler_free, stillwatch_scheduler_new, pace.handle())) {}
+
+  std::optional<Shot> push(const Observation &observation,
+                           double max_speed = std::numeric_limits<double>::infinity()) {
+    Shot shot = detail::value<Shot>(stillwatch_scheduler_push, handle_.get(), observation.handle(),
+                                    max_speed);
+    return shot.kept ? std::optional(shot) : std::nullopt;
+  }
+  Nanoseconds length() const {
+    uint64_t length_ns = 0;
+    detail::check(stillwatch_scheduler_length(handle_.get(), &length_ns));
+    return Nanoseconds(length_ns);
+  }
+
+ private:
+  detail::Owner<stillwatch_scheduler> handle_;
+};
+
+class IndexWriter {
+ public:
+  explicit IndexWriter(const Config &config)
+      : handle_(detail::make(stillwatch_index_writer_free, stillwatch_index_writer_new,
+                             config.handle())) {}
+
+  void begin_source(Source source) {
+    source.struct_size = sizeof source;
+    detail::check(stillwatch_index_writer_begin_source(handle_.get(), &source));
+  }
+  void push(const Observation &observation) {
+    detail::check(stillwatch_index_writer_push(handle_.get(), observation.handle()));
+  }
+  void flush() { detail::check(stillwatch_index_writer_flush(handle_.get())); }
+  std::string take() { return detail::bytes(stillwatch_index_writer_take, handle_.get()); }
+  std::string finish() { return detail::bytes(stillwatch_index_writer_finish, handle_.get()); }
+
+ private:
+  detail::Owner<stillwatch_index_writer> handle_;
+};
+
+class Index {
+ public:
+  explicit Index(std::string_view bytes)
+      : handle_(detail::make(stillwatch_index_free, stillwatch_index_parse, bytes.data(),
+                             bytes.size())) {}
+
+  Extent extent() const { return detail::value<Extent>(stillwatch_index_extent, handle()); }
+  std::vector<Event> events() const {
+    auto event = [this](size_t number, Event *out) {
+      return stillwatch_index_event(handle(), number, out, nullptr);
+    };
+    return detail::list<Event>(event);
+  }
+  std::vector<Source> sources() const {
+    return detail::list<Source>(stillwatch_index_source, handle());
+  }
+  const stillwatch_index *handle() const noexcept { return handle_.get(); }
+
+ private:
+  detail::Owner<stillwatch_index> handle_;
+};
+
+class Schedule {
+ public:
+  explicit Schedule(const Index &index, const Pace &pace = Pace(), Nanoseconds length = {})
+      : handle_(detail::make(stillwatch_schedule_free, stillwatch_schedule_new, index.handle(),
+                             pace.handle(), length.count())) {}
+
+  Extent extent() const { return detail::value<Extent>(stillwatch_schedule_extent, handle_.get()); }
+  std::vector<Shot> shots() const {
+    return detail::list<Shot>(stillwatch_schedule_shot, handle_.get());
+  }
+
+ private:
+  detail::Owner<stillwatch_schedule> handle_;
 };
 
 }  // namespace stillwatch

@@ -8,7 +8,6 @@
 #define STILLWATCH_OPENCV_HPP
 
 #include <opencv2/video/background_segm.hpp>
-#include <optional>
 
 #include "stillwatch.hpp"
 

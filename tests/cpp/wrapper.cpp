@@ -54,6 +54,23 @@ void the_wrapper_reaches_the_stages() {
   CHECK(evidence.verdict == STILLWATCH_VERDICT_NEW_OBJECT);
 }
 
+void the_wrapper_reaches_indexes_and_summaries() {
+  stillwatch::IndexWriter writer{Config()};
+  stillwatch::Scheduler scheduler(stillwatch::Pace().set("max_speed", "10").set("kinds", "none"));
+  int kept = 0;
+  for (int frame = 0; frame < 2500; frame++) {
+    stillwatch::Observation seen(frame * 40ms, 0);
+    if (frame == 10) seen.add_event("abandoned", {});
+    writer.push(seen);
+    kept += scheduler.push(seen).has_value();
+  }
+  CHECK(kept == 250 && scheduler.length() == 10s);
+  stillwatch::Index index(writer.finish());
+  CHECK(index.extent().frames == 2500 && index.events().at(0).kind == STILLWATCH_EVENT_ABANDONED);
+  size_t shots = stillwatch::Schedule(index, {}, 20s).shots().size();
+  CHECK(shots > 475 && shots < 525);
+}
+
 const cv::Rect BLOCK(20, 20, 16, 16), SHADE(50, 20, 16, 16);
 const cv::Point IN_BLOCK(28, 28), IN_SHADE(58, 28);
 
@@ -123,6 +140,7 @@ void case_18_the_adapter_refuses_another_size_until_cleared() {
 int main() {
   the_wrapper_reaches_the_detector();
   the_wrapper_reaches_the_stages();
+  the_wrapper_reaches_indexes_and_summaries();
   the_adapter_labels_pixels_as_mog2_does();
   the_adapter_follows_the_learning_rate_and_the_known_foreground();
   case_18_the_adapter_refuses_another_size_until_cleared();

@@ -30,6 +30,7 @@ int main(int argc, char **argv) {
   stillwatch_detector *detector;
   check(stillwatch_config_new(argv[2], &config));
   check(stillwatch_config_set(config, "alarm_after", "5"));
+  check(stillwatch_config_set(config, "tracking", "on"));
   check(resume ? stillwatch_detector_restore(saved, fread(saved, 1, sizeof saved, file), 0, &detector)
                : stillwatch_detector_new(frame.layout, config, &detector));
 

@@ -12,7 +12,7 @@ mode, preset, clip, snapshot = sys.argv[1:]
 if mode == "resume":
     detector = stillwatch.Detector.restore(Path(snapshot).read_bytes())
 else:
-    detector = stillwatch.Detector(preset, format="nv12", alarm_after=5)
+    detector = stillwatch.Detector(preset, format="nv12", alarm_after=5, tracking=True)
 
 for frame in np.fromfile(clip, np.uint8).reshape(-1, 96 * 3 // 2, 128)[detector.frames :]:
     if detector.frames == SAVED_AT and mode == "save":

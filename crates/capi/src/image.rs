@@ -87,6 +87,7 @@ pub struct stillwatch_frame {
     /// with the same stride for NV12 and NV21 (rounded up to even), and half of it for I420.
     pub planes: [stillwatch_plane; 3],
     /// A uint16_t distance for each pixel, with 0 for an invalid reading, or NULL data for none.
+    /// It needs the setting `depth`.
     pub depth: stillwatch_plane,
 }
 

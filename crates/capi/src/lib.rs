@@ -13,20 +13,28 @@ mod chamfer;
 mod config;
 mod detector;
 mod image;
+mod index;
+mod index_writer;
 mod mixture;
+mod moving;
 mod pixels;
 mod results;
 mod status;
+mod summary;
 
 pub use buffer::*;
 pub use chamfer::*;
 pub use config::*;
 pub use detector::*;
 pub use image::*;
+pub use index::*;
+pub use index_writer::*;
 pub use mixture::*;
+pub use moving::*;
 pub use pixels::*;
 pub use results::*;
 pub use status::*;
+pub use summary::*;
 
 use std::ffi::c_char;
 

@@ -4,12 +4,12 @@ use crate::boundary::{bytes_mut, hand_over, need};
 use crate::{
     STILLWATCH_CLASS_HIGHLIGHT, STILLWATCH_CLASS_MOVING, STILLWATCH_CLASS_SHADOW, borrow_frame_of,
     guard, pixel_format, pixel_range, stillwatch_config, stillwatch_format, stillwatch_frame,
-    stillwatch_layout, stillwatch_range, stillwatch_status,
+    stillwatch_layout, stillwatch_range, stillwatch_status, write_bitmaps,
 };
 use ::stillwatch_frame::{Picture, export};
 use std::mem::MaybeUninit;
 use std::time::Duration;
-use stillwatch::{Error, Frame, Layout, PixelFormat};
+use stillwatch::{Error, Layout};
 use stillwatch_compute::{Engine, Level, Memory};
 use stillwatch_gmm_core::{Gate, Mixture, Observation, Segmentation, Turn};
 
@@ -90,21 +90,13 @@ pub unsafe extern "C" fn stillwatch_mixture_write_classes(
 ) -> stillwatch_status {
     guard(|| {
         let stillwatch_mixture { layout, masks, .. } = need(mixture, "mixture")?;
+        let classes = [
+            (&masks.foreground, STILLWATCH_CLASS_MOVING),
+            (&masks.shadow, STILLWATCH_CLASS_SHADOW),
+            (&masks.highlight, STILLWATCH_CLASS_HIGHLIGHT),
+        ];
         // SAFETY: the caller lends the buffer.
-        let out = unsafe { bytes_mut(out, size) }?;
-        // A buffer that can be read as a grey frame can be written as one.
-        Frame::strided(Layout { format: PixelFormat::Gray8, ..*layout }, out, stride)?;
-        for (y, row) in out.chunks_mut(stride).enumerate().take(layout.height) {
-            row[..layout.width].fill(0);
-            for (mask, class) in [
-                (&masks.foreground, STILLWATCH_CLASS_MOVING),
-                (&masks.shadow, STILLWATCH_CLASS_SHADOW),
-                (&masks.highlight, STILLWATCH_CLASS_HIGHLIGHT),
-            ] {
-                mask.runs(y).for_each(|run| row[run].fill(class));
-            }
-        }
-        Ok(())
+        write_bitmaps(layout.size(), &classes, unsafe { bytes_mut(out, size) }?, stride)
     })
 }
 

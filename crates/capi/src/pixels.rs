@@ -5,7 +5,7 @@ use crate::{
     Outcome, guard, pixel_format, pixel_range, stillwatch_detector, stillwatch_format,
     stillwatch_range, stillwatch_status,
 };
-use stillwatch::Detector;
+use stillwatch::{Bitmap, Detector, Frame, Layout, PixelFormat, Size};
 
 /// The scene.
 pub const STILLWATCH_CLASS_BACKGROUND: u8 = 0;
@@ -19,6 +19,24 @@ pub const STILLWATCH_CLASS_SHADOW: u8 = 127;
 pub const STILLWATCH_CLASS_STATIC: u8 = 200;
 /// All other foreground.
 pub const STILLWATCH_CLASS_MOVING: u8 = 255;
+
+/// Writes a plane of `size` with each bitmap's value where it is set, and 0 elsewhere.
+pub(crate) fn write_bitmaps(
+    size: Size,
+    bitmaps: &[(&Bitmap, u8)],
+    out: &mut [u8],
+    stride: usize,
+) -> Outcome {
+    // A buffer that can be read as a grey frame can be written as one.
+    Frame::strided(Layout::new(PixelFormat::Gray8, size.width, size.height), out, stride)?;
+    for (y, row) in out.chunks_mut(stride).enumerate().take(size.height) {
+        row[..size.width].fill(0);
+        for &(bitmap, value) in bitmaps {
+            bitmap.runs(y).for_each(|run| row[run].fill(value));
+        }
+    }
+    Ok(())
+}
 
 unsafe fn write(
     detector: Option<&stillwatch_detector>,
@@ -71,6 +89,21 @@ pub unsafe extern "C" fn stillwatch_detector_write_classes(
 ) -> stillwatch_status {
     // SAFETY: the caller lends the buffer.
     unsafe { write(detector, out, size, &|detector, out| Ok(detector.write_classes(out, stride)?)) }
+}
+
+/// The same with each pixel's probability of being foreground, from 0 to 255. It needs the setting
+/// `probability`. Shared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn stillwatch_detector_write_probability(
+    detector: Option<&stillwatch_detector>,
+    out: *mut u8,
+    size: usize,
+    stride: usize,
+) -> stillwatch_status {
+    // SAFETY: the caller lends the buffer.
+    unsafe {
+        write(detector, out, size, &|detector, out| Ok(detector.write_probability(out, stride)?))
+    }
 }
 
 /// Writes the background at the frames' size, in any format. Chroma planes follow the luma, as in a

@@ -18,12 +18,18 @@ pub const STILLWATCH_EVENT_CLEARED: stillwatch_event_kind = 2;
 pub const STILLWATCH_EVENT_REMOVED: stillwatch_event_kind = 3;
 /// The lighting, the day or night mode, or the view has changed as a whole.
 pub const STILLWATCH_EVENT_SCENE_CHANGE: stillwatch_event_kind = 4;
+/// Something has begun to move, in a zone if there are any.
+pub const STILLWATCH_EVENT_MOTION_START: stillwatch_event_kind = 5;
+/// Nothing has moved there for `motion_hold`.
+pub const STILLWATCH_EVENT_MOTION_END: stillwatch_event_kind = 6;
 
 pub(crate) const EVENT_KINDS: &[(stillwatch_event_kind, EventKind, &CStr)] = &[
     (STILLWATCH_EVENT_ABANDONED, EventKind::Abandoned, c"abandoned"),
     (STILLWATCH_EVENT_CLEARED, EventKind::Cleared, c"cleared"),
     (STILLWATCH_EVENT_REMOVED, EventKind::Removed, c"removed"),
     (STILLWATCH_EVENT_SCENE_CHANGE, EventKind::SceneChange, c"scene_change"),
+    (STILLWATCH_EVENT_MOTION_START, EventKind::MotionStart, c"motion_start"),
+    (STILLWATCH_EVENT_MOTION_END, EventKind::MotionEnd, c"motion_end"),
 ];
 
 /// The name of a kind in event files, such as "scene_change", or "unknown". The text is static.
@@ -67,11 +73,11 @@ pub struct stillwatch_event {
     pub frame: u64,
     /// That frame's time.
     pub time_ns: u64,
-    /// When the object came to rest or, if it was removed, when its place was uncovered.
+    /// When the object came to rest, its place was uncovered, or the motion started.
     pub since_ns: u64,
     /// The track that left the object, or zero.
     pub track: u64,
-    /// The object's box, or the whole frame.
+    /// The object's box, the box around the motion so far, or the whole frame.
     pub bounds: stillwatch_rect,
     /// Where it happened.
     pub zone: stillwatch_zone,

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use std::fmt::Display;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use stillwatch::{ConfigError, Error, FrameError};
+use stillwatch::{ConfigError, Error, FrameError, summarize};
 use stillwatch_compute::OutOfMemory;
 
 /// How a call ended. Failures are negative, and later versions may add more.
@@ -20,7 +20,7 @@ pub const STILLWATCH_ERROR_NULL: stillwatch_status = -1;
 pub const STILLWATCH_ERROR_ARGUMENT: stillwatch_status = -2;
 /// A size is empty or past the limits, a stride is impossible, or a buffer is too short.
 pub const STILLWATCH_ERROR_BUFFER: stillwatch_status = -3;
-/// A preset or setting is unknown, out of range, or cannot change on a running detector.
+/// A preset or setting is unknown, out of range, off but needed, or fixed on a running detector.
 pub const STILLWATCH_ERROR_CONFIG: stillwatch_status = -4;
 /// The frame has another size or format than the handle was made for.
 pub const STILLWATCH_ERROR_LAYOUT_CHANGED: stillwatch_status = -5;
@@ -78,7 +78,7 @@ impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::Frame(_) | Error::MaskSize { .. } => STILLWATCH_ERROR_BUFFER,
-            Error::Config(_) => STILLWATCH_ERROR_CONFIG,
+            Error::Config(_) | Error::SwitchedOff(_) => STILLWATCH_ERROR_CONFIG,
             Error::LayoutChanged { .. } => STILLWATCH_ERROR_LAYOUT_CHANGED,
             Error::OutOfMemory(_) => STILLWATCH_ERROR_MEMORY,
             Error::Threads(_) => STILLWATCH_ERROR_THREADS,
@@ -87,6 +87,14 @@ impl From<Error> for Stop {
             _ => STILLWATCH_ERROR_ARGUMENT,
         };
         Self::new(status, &error)
+    }
+}
+
+impl From<summarize::Error> for Stop {
+    fn from(error: summarize::Error) -> Self {
+        use summarize::Error::{UnknownKey, Value};
+        let is_setting = matches!(error, UnknownKey(_) | Value { .. });
+        Self::new(if is_setting { STILLWATCH_ERROR_CONFIG } else { STILLWATCH_ERROR_DATA }, &error)
     }
 }
 

@@ -39,6 +39,8 @@ macro_rules! tests {
 
 tests! {
     a_bag_is_masked_reported_listed_and_dismissed,
+    depth_finds_what_the_picture_cannot,
+    a_walker_gives_motion_a_blob_a_track_and_probability,
     the_host_can_steer_the_model,
     settings_go_by_key_and_value,
     null_is_refused_by_name,
@@ -50,4 +52,6 @@ tests! {
     case_23_a_restored_detector_goes_on_identically,
     case_24_many_detectors_are_independent_and_start_no_thread,
     the_mixture_and_the_chamfer_classifier_work_alone,
+    the_slowest_cue_sets_a_schedulers_speed,
+    an_index_is_written_read_and_scheduled,
 }

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::{env, fs, path::Path};
+use stillwatch::ndarray::Array2;
 use stillwatch::{
     Bitmap, Config, Detector, Error, Event, EventKind, Layout, PixelFormat, SNAPSHOT_VERSION, Size,
     SnapshotError, StaticModel,
@@ -12,6 +13,12 @@ use twox_hash::XxHash64;
 
 const RATE: f64 = 25.0;
 const HEADER_BYTES: usize = 16;
+/// After a preset's name, this switches on tracking, probability and depth.
+const EXTRAS: &str = " with extras";
+
+fn presets() -> impl Iterator<Item = &'static str> {
+    Config::PRESETS.iter().copied().chain(["default with extras"])
+}
 
 /// A bag is left just before frame 500 and taken after it. A car leaves, walkers pass, the camera
 /// shakes and the light falls.
@@ -30,14 +37,23 @@ fn busy_clip() -> Vec<Encoded> {
 }
 
 fn detector(preset: &str, layout: Layout) -> Detector {
-    let mut config = Config::preset(preset).unwrap();
+    let mut config = Config::preset(preset.trim_end_matches(EXTRAS)).unwrap();
     config.alarm_after = 5.0;
+    if preset.ends_with(EXTRAS) {
+        (config.tracking, config.probability, config.depth) = (true, true, true);
+    }
     Detector::new(layout, config).unwrap()
 }
 
 fn outputs(detector: &mut Detector, picture: &Encoded) -> (Vec<u8>, Vec<Event>) {
-    detector.apply(&picture.frame()).unwrap();
-    let size = detector.layout().size();
+    let (size, frame) = (detector.layout().size(), picture.frame());
+    // Darker is nearer, which gives moving things a depth of their own.
+    let depth = detector.config().depth.then(|| {
+        let distance = |(y, x)| 1000 + 8 * u16::from(picture.data()[y * size.width + x]);
+        Array2::from_shape_fn((size.height, size.width), distance)
+    });
+    let frame = depth.as_ref().map_or(frame, |depth| frame.with_depth(depth.view()).unwrap());
+    detector.apply(&frame).unwrap();
     let mut classes = vec![0; size.area()];
     detector.write_classes(&mut classes, size.width).unwrap();
     (classes, detector.events().to_vec())
@@ -81,7 +97,7 @@ fn position(snapshot: &[u8], text: &str) -> usize {
 #[test]
 fn case_23_every_preset_goes_on_identically_after_a_restore() {
     let clip = busy_clip();
-    for preset in Config::PRESETS {
+    for preset in presets() {
         let [mut original, mut restored] = [(); 2].map(|()| detector(preset, clip[0].layout()));
         let mut later_events = Vec::new();
         for (frame, picture) in clip.iter().enumerate() {
@@ -94,6 +110,8 @@ fn case_23_every_preset_goes_on_identically_after_a_restore() {
             let expected = outputs(&mut original, picture);
             assert!(outputs(&mut restored, picture) == expected, "{preset}, frame {frame}");
             assert!(restored.objects().eq(original.objects()), "{preset}, frame {frame}");
+            assert!(restored.blobs().eq(original.blobs()), "{preset}, frame {frame}");
+            assert!(restored.tracks().eq(original.tracks()), "{preset}, frame {frame}");
             later_events.extend(expected.1.iter().filter(|_| frame >= 500).map(|event| event.kind));
         }
         if original.config().static_model != StaticModel::Off {
@@ -186,7 +204,7 @@ fn a_small_snapshot_cannot_ask_for_a_huge_detector() {
 fn true_snapshots_of_any_shape_are_accepted_and_fit_the_room_reserved_for_them() {
     let layouts = [(1, 1), (1, 16_384), (16_384, 1), (960, 540)]
         .map(|(width, height)| Layout::new(PixelFormat::Gray8, width, height));
-    for (preset, layout) in Config::PRESETS.iter().flat_map(|&name| layouts.map(|at| (name, at))) {
+    for (preset, layout) in presets().flat_map(|name| layouts.map(|at| (name, at))) {
         let detector = detector(preset, layout);
         let snapshot = detector.snapshot().unwrap();
         assert!(snapshot.len() < Detector::memory_needed(layout, detector.config()).unwrap());

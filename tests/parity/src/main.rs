@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(print_clip(&mut out)?);
     };
     let mut config = Config::preset(preset)?;
-    config.alarm_after = 5.0;
+    (config.alarm_after, config.tracking) = (5.0, true);
     let mut detector = match mode.as_str() {
         "resume" => Detector::restore(&fs::read(snapshot)?)?,
         _ => Detector::new(LAYOUT, config)?,

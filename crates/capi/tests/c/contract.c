@@ -3,6 +3,7 @@
 
 #define _POSIX_C_SOURCE 200809L
 #include <dirent.h>
+#include <math.h>
 #include <pthread.h>
 #include <sys/resource.h>
 
@@ -103,6 +104,63 @@ static void a_bag_is_masked_reported_listed_and_dismissed(void) {
   play(&stream, 20);
   CHECK(stream.mask[ON_BAG] == 0 && !stream.events[STILLWATCH_EVENT_CLEARED]);
   stillwatch_detector_free(stream.detector);
+}
+
+static Stream open_with(const char *preset, const char *first_switch, const char *second_switch) {
+  Stream stream = {.bag_from = NEVER};
+  stillwatch_config *config;
+  OK(stillwatch_config_new(preset, &config));
+  OK(stillwatch_config_set(config, first_switch, "on"));
+  OK(stillwatch_config_set(config, second_switch, "on"));
+  OK(stillwatch_detector_new(LAYOUT, config, &stream.detector));
+  stillwatch_config_free(config);
+  return stream;
+}
+
+static void a_walker_gives_motion_a_blob_a_track_and_probability(void) {
+  Stream stream = open_with("default", "tracking", "probability");
+  play(&stream, 105);
+  int moving = 0;
+  OK(stillwatch_detector_in_motion(stream.detector, NULL, &moving));
+  CHECK(moving && stream.events[STILLWATCH_EVENT_MOTION_START] > stream.events[STILLWATCH_EVENT_MOTION_END]);
+  FAILS(stillwatch_detector_in_motion(stream.detector, "door", &moving), CONFIG, "door");
+
+  stillwatch_blob blob = {.struct_size = sizeof blob};
+  OK(stillwatch_detector_blob(stream.detector, 0, &blob));
+  CHECK(blob.moving && blob.area == info_of(stream.detector).foreground);
+  int x = (int)blob.centroid_x, y = (int)blob.centroid_y;
+  CHECK(abs(x - 57) <= 2 && abs(y - 22) <= 2);
+  stillwatch_track track = {.struct_size = sizeof track};
+  OK(stillwatch_detector_track(stream.detector, 0, &track));
+  CHECK(track.id > 0 && track.kind == STILLWATCH_TRACK_PEDESTRIAN && track.state == STILLWATCH_STATE_VISIBLE);
+  CHECK(track.velocity_x > 20 && track.velocity_x < 40 && abs((int)track.bounds.x - 52) <= 4);
+  CHECK(stillwatch_detector_track(stream.detector, 1, &track) == STILLWATCH_END);
+
+  uint8_t cells[18][22], probability[HEIGHT][WIDTH];
+  OK(stillwatch_detector_write_motion_cells(stream.detector, *cells, sizeof cells, sizeof *cells));
+  CHECK(cells[y * 18 / HEIGHT][x * 22 / WIDTH] == 255 && cells[17][0] == 0);
+  OK(stillwatch_detector_write_probability(stream.detector, *probability, sizeof probability, WIDTH));
+  CHECK(probability[y][x] > 200 && probability[60][5] < 50);
+  stillwatch_detector_free(stream.detector);
+}
+
+static void depth_finds_what_the_picture_cannot(void) {
+  Stream stream = open_with("sgmm", "depth", "motion"), flat = open_stream(0, NEVER);
+  static uint16_t depth[HEIGHT][STRIDE];
+  Picture picture;
+  for (int number = 0; number < 24; number++) {
+    for (int y = 0; y < HEIGHT; y++)
+      for (int x = 0; x < WIDTH; x++) depth[y][x] = number == 23 && y > 40 && abs(x - 47) < 9 ? 1500 : 3000;
+    stillwatch_frame frame = render(&picture, 0, number, NEVER);
+    frame.depth = (stillwatch_plane){depth, sizeof depth, sizeof *depth};
+    OK(stillwatch_detector_apply(stream.detector, &frame));
+    FAILS(stillwatch_detector_apply(flat.detector, &frame), CONFIG, "`depth`");
+  }
+  OK(stillwatch_detector_write_mask(stream.detector, stream.mask, sizeof stream.mask, WIDTH));
+  CHECK(stream.mask[ON_BAG] && !stream.mask[0]);
+  FAILS(stillwatch_detector_write_probability(flat.detector, flat.mask, sizeof flat.mask, WIDTH), CONFIG, "`probability`");
+  stillwatch_detector_free(stream.detector);
+  stillwatch_detector_free(flat.detector);
 }
 
 static void the_host_can_steer_the_model(void) {
@@ -437,11 +495,111 @@ static void the_mixture_and_the_chamfer_classifier_work_alone(void) {
   stillwatch_chamfer_free(chamfer);
 }
 
+static size_t append(char *file, size_t size, stillwatch_buffer *bytes) {
+  memcpy(file + size, bytes->data, bytes->size);
+  size += bytes->size;
+  stillwatch_buffer_free(bytes);
+  return size;
+}
+
+static void an_index_is_written_read_and_scheduled(void) {
+  static char file[1 << 16];
+  size_t size = 0;
+  Stream stream = open_stream(0, BAG_FROM);
+  stillwatch_config *config;
+  stillwatch_index_writer *writer;
+  stillwatch_observation *seen;
+  stillwatch_buffer bytes;
+  OK(stillwatch_detector_config(stream.detector, &config));
+  OK(stillwatch_index_writer_new(config, &writer));
+  OK(stillwatch_observation_new(&seen));
+  stillwatch_source source = {sizeof source, WIDTH, HEIGHT, 0, RATE, 0, "hall.mkv", "abc"};
+  OK(stillwatch_index_writer_begin_source(writer, &source));
+  stillwatch_event event = {.struct_size = sizeof event, .since_ns = 60000000000u, .zone = {"door", 0}};
+  for (uint64_t frame = 0; frame < 1000; frame++) {
+    if (frame < 70) play(&stream, 1);
+    OK(frame < 70 ? stillwatch_observation_from_detector(seen, stream.detector)
+                  : stillwatch_observation_set(seen, frame * 100000000, 0));
+    if (frame == 600) OK(stillwatch_observation_add_event(seen, "opened", &event));
+    OK(stillwatch_index_writer_push(writer, seen));
+    if (frame == 999) OK(stillwatch_index_writer_flush(writer));
+    OK(stillwatch_index_writer_take(writer, &bytes));
+    size = append(file, size, &bytes);
+  }
+  stillwatch_index *index;
+  stillwatch_extent extent = {.struct_size = sizeof extent};
+  OK(stillwatch_index_parse(file, size, &index));
+  OK(stillwatch_index_extent(index, &extent));
+  CHECK(!extent.complete && extent.frames == 1000 && extent.duration_ns == 99900000000u);
+  stillwatch_index_free(index);
+  OK(stillwatch_index_writer_finish(writer, &bytes));
+  FAILS(stillwatch_index_writer_push(writer, seen), ARGUMENT, "finished");
+  FAILS(stillwatch_index_parse("a video", 7, &index), DATA, "not a Stillwatch index");
+  OK(stillwatch_index_parse(file, append(file, size, &bytes), &index));
+
+  const char *name, *value;
+  size_t alarms = 0;
+  for (size_t i = 0; stillwatch_index_event(index, i, &event, &name) == STILLWATCH_OK; i++)
+    alarms += event.kind == STILLWATCH_EVENT_ABANDONED && strcmp(name, "abandoned") == 0;
+  CHECK(alarms == 1 && !strcmp(name, "opened") && !strcmp(event.zone.name, "door") && event.frame == 600);
+  OK(stillwatch_index_source(index, 0, &source));
+  CHECK(!strcmp(source.name, "hall.mkv") && !strcmp(source.fingerprint, "abc") && source.width == WIDTH);
+  for (size_t i = 0; strcmp(name, "alarm_after"); i++) OK(stillwatch_index_setting(index, i, &name, &value));
+  CHECK(strcmp(value, "3") == 0);
+  uint64_t time_ns;
+  float foreground;
+  OK(stillwatch_index_frame(index, 69, &time_ns, &foreground));
+  CHECK(time_ns == 6900000000u && foreground > 0.03f);
+  OK(stillwatch_observation_from_index(seen, index, 999));
+  CHECK(stillwatch_observation_from_index(seen, index, 1000) == STILLWATCH_END);
+
+  stillwatch_schedule *schedule;
+  stillwatch_shot shot = {.struct_size = sizeof shot};
+  OK(stillwatch_schedule_new(index, NULL, 20000000000u, &schedule));
+  OK(stillwatch_schedule_extent(schedule, &extent));
+  CHECK(extent.complete && extent.duration_ns > 19000000000u && extent.duration_ns < 21000000000u);
+  for (size_t i = 0; shot.frame < 600; i++) OK(stillwatch_schedule_shot(schedule, i, &shot));
+  CHECK(shot.frame == 600 && shot.speed == 1);
+
+  stillwatch_schedule_free(schedule);
+  stillwatch_index_free(index);
+  stillwatch_index_writer_free(writer);
+  stillwatch_observation_free(seen);
+  stillwatch_config_free(config);
+  stillwatch_detector_free(stream.detector);
+}
+
+static void the_slowest_cue_sets_a_schedulers_speed(void) {
+  stillwatch_pace *pace;
+  stillwatch_scheduler *scheduler;
+  stillwatch_observation *seen;
+  OK(stillwatch_pace_new(&pace));
+  FAILS(stillwatch_pace_set(pace, "speed", "10"), CONFIG, "max_speed");
+  OK(stillwatch_pace_set(pace, "max_speed", "10"));
+  OK(stillwatch_scheduler_new(pace, &scheduler));
+  OK(stillwatch_observation_new(&seen));
+  stillwatch_shot shot = {.struct_size = sizeof shot};
+  FAILS(stillwatch_scheduler_push(scheduler, seen, 0, &shot), ARGUMENT, "max_speed");
+  uint64_t kept[2] = {0, 0}, length_ns;
+  for (uint64_t frame = 0; frame < 200; frame++) {
+    OK(stillwatch_observation_set(seen, frame * 40000000, 0));
+    OK(stillwatch_scheduler_push(scheduler, seen, frame < 100 ? INFINITY : 2, &shot));
+    kept[frame / 100] += shot.kept;
+  }
+  OK(stillwatch_scheduler_length(scheduler, &length_ns));
+  CHECK(kept[0] == 10 && kept[1] >= 50 && kept[1] <= 51 && length_ns == (10 + kept[1]) * 40000000);
+  stillwatch_observation_free(seen);
+  stillwatch_scheduler_free(scheduler);
+  stillwatch_pace_free(pace);
+}
+
 int main(int argc, char **argv) {
   int ran = 0;
 #define TEST(name, shares_a_process) \
   if (argc > 1 ? strcmp(argv[1], #name) == 0 : shares_a_process) name(), ran++
   TEST(a_bag_is_masked_reported_listed_and_dismissed, 1);
+  TEST(depth_finds_what_the_picture_cannot, 1);
+  TEST(a_walker_gives_motion_a_blob_a_track_and_probability, 1);
   TEST(the_host_can_steer_the_model, 1);
   TEST(settings_go_by_key_and_value, 1);
   TEST(null_is_refused_by_name, 1);
@@ -453,6 +611,8 @@ int main(int argc, char **argv) {
   TEST(case_23_a_restored_detector_goes_on_identically, 1);
   TEST(case_24_many_detectors_are_independent_and_start_no_thread, 0);
   TEST(the_mixture_and_the_chamfer_classifier_work_alone, 1);
+  TEST(an_index_is_written_read_and_scheduled, 1);
+  TEST(the_slowest_cue_sets_a_schedulers_speed, 1);
   CHECK(ran > 0);
   return EXIT_SUCCESS;
 }

@@ -135,15 +135,16 @@ impl Index {
         &self.events
     }
 
+    /// One frame as the writer was given it, if there is one.
+    pub fn observation(&self, frame: u64) -> Option<Observation> {
+        let mut observation = Observation::new(self.time(frame)?, self.foreground[frame as usize]);
+        let later = &self.events[self.events.partition_point(|event| event.frame < frame)..];
+        observation.events.extend(later.iter().take_while(|event| event.frame == frame).cloned());
+        Some(observation)
+    }
+
     /// The frames, as the writer was given them.
     pub fn observations(&self) -> impl Iterator<Item = Observation> + '_ {
-        let mut events = self.events.iter().peekable();
-        self.times.iter().zip(&self.foreground).zip(0..).map(move |((&time, &share), frame)| {
-            let mut observation = Observation::new(Duration::from_nanos(time), share);
-            while let Some(event) = events.next_if(|event| event.frame == frame) {
-                observation.events.push(event.clone());
-            }
-            observation
-        })
+        (0..).map_while(|frame| self.observation(frame))
     }
 }
