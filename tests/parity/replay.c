@@ -1,4 +1,4 @@
-// src/main.rs, through the C ABI.
+// replay.rs, through the C ABI.
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-"""src/main.rs, through the Python package."""
+"""replay.rs, through the Python package."""
 
 import sys
 from pathlib import Path

@@ -1,0 +1,59 @@
+"""Background subtraction for fixed cameras: frames in, foreground masks and events out.
+
+>>> import numpy as np, stillwatch
+>>> detector = stillwatch.Detector(preset="default")
+>>> detector.apply(np.zeros((48, 64, 3), np.uint8)).shape
+(48, 64)
+"""
+
+from ._native import (
+    DataError,
+    Detector,
+    Error,
+    Index,
+    IndexWriter,
+    LayoutError,
+    Scheduler,
+    __version__,
+    memory_needed,
+    presets,
+    settings,
+)
+from .records import (
+    Blob,
+    Box,
+    Event,
+    Observation,
+    PixelClass,
+    Schedule,
+    Setting,
+    Shot,
+    Source,
+    StaticObject,
+    Track,
+)
+
+__all__ = [
+    "Blob",
+    "Box",
+    "DataError",
+    "Detector",
+    "Error",
+    "Event",
+    "Index",
+    "IndexWriter",
+    "LayoutError",
+    "Observation",
+    "PixelClass",
+    "Schedule",
+    "Scheduler",
+    "Setting",
+    "Shot",
+    "Source",
+    "StaticObject",
+    "Track",
+    "__version__",
+    "memory_needed",
+    "presets",
+    "settings",
+]

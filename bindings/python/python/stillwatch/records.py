@@ -1,0 +1,136 @@
+"""What detectors and summaries report. Times are seconds from the first frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class PixelClass(IntEnum):
+    """The values of `Detector.classes`."""
+
+    BACKGROUND = 0
+    IGNORED = 32
+    HIGHLIGHT = 64
+    SHADOW = 127
+    STATIC = 200
+    MOVING = 255
+
+
+class Box(NamedTuple):
+    """A box, as OpenCV's functions take one."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened in one frame."""
+
+    kind: str
+    """`abandoned`, `cleared`, `removed`, `scene_change`, `motion_start` or `motion_end`. An index
+    takes kinds of the caller's own too."""
+    id: int
+    """The object, from 1. An object's events share its id. Zero where there is no object."""
+    frame: int
+    time: float
+    since: float
+    """When the object came to rest, its place was uncovered, or the motion started."""
+    box: Box = Box(0, 0, 0, 0)
+    zone: str | None = None
+    track: int | None = None
+    """The track that left the object, where tracking is on and one is known."""
+
+
+@dataclass(frozen=True)
+class StaticObject:
+    """An object that is at rest in the scene now."""
+
+    id: int
+    box: Box
+    since: float
+    abandoned: bool
+    zone: str | None
+
+
+@dataclass(frozen=True)
+class Blob:
+    """A connected piece of the foreground."""
+
+    box: Box
+    area: int
+    centroid: tuple[float, float]
+    moving: bool
+
+
+@dataclass(frozen=True)
+class Track:
+    """A moving object that is followed from frame to frame."""
+
+    id: int
+    box: Box
+    velocity: tuple[float, float]
+    """Pixels a second to the right and down."""
+    kind: Literal["unknown", "pedestrian", "vehicle"]
+    state: Literal["visible", "merged", "hidden", "resting"]
+    since: float
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A keyword argument of `Detector`."""
+
+    key: str
+    default: str
+    live: bool
+    """Whether `Detector.configure` can change it."""
+    doc: str
+
+
+@dataclass(frozen=True)
+class Observation:
+    """All that an index or a summary needs to know of a frame."""
+
+    time: float
+    foreground: float
+    """The share of the frame, from 0 to 1."""
+    events: Sequence[Event] = ()
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A frame that a summary keeps."""
+
+    frame: int
+    position: int
+    """The summary's frame at which it appears. It stays until the next shot's."""
+    speed: float
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """The shots of a summary, as three arrays of one length."""
+
+    frames: NDArray[np.int64]
+    positions: NDArray[np.int64]
+    speeds: NDArray[np.float64]
+    length: float
+    frame_rate: float
+
+
+@dataclass(frozen=True)
+class Source:
+    """One of the recordings that an index covers."""
+
+    name: str
+    width: int
+    height: int
+    frame_rate: float
+    fingerprint: str
+    first_frame: int
