@@ -54,7 +54,7 @@ fn check(isa: impl Isa, level: &str, inputs: &Inputs) {
         a.xor(b) => |i| p[i] ^ q[i];
         a.and(b) => |i| p[i] & q[i];
         a.or(b) => |i| p[i] | q[i];
-        a.shr_unsigned(3) => |i| (p[i] & 0xffff) >> 3;
+        a.shr_unsigned(3) => |i| p[i].cast_unsigned() >> 3;
         a.min(b) => |i| p[i].min(q[i]);
         a.max(b) => |i| p[i].max(q[i]);
         a.clamp(-7, 300) => |i| p[i].clamp(-7, 300);

@@ -64,6 +64,9 @@ impl Primitives for Portable {
         fn abs(self, a: Self::Raw) -> Self::Raw = a.abs();
         fn shl(self, a: Self::Raw, bits: u32) -> Self::Raw = a << bits as i16;
         fn shr(self, a: Self::Raw, bits: u32) -> Self::Raw = a >> bits as i16;
+        fn shr_unsigned(self, a: Self::Raw, bits: u32) -> Self::Raw = (a.cast::<u16>() >> bits as u16).cast();
+        fn and(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a & b;
+        fn or(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a | b;
         fn gt(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask = all_bits(a.simd_gt(b));
         fn select(self, mask: Self::RawMask, a: Self::Raw, b: Self::Raw) -> Self::Raw = (a & mask) | (b & !mask);
         fn and(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a & b;
