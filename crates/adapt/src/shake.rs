@@ -126,10 +126,14 @@ impl Stabiliser {
         let unmoved = cost((0, 0));
         let last = (self.last.x.into(), self.last.y.into());
         let mut best = descend(&cost, (unmoved, (0, 0)).min((cost(last), last)), 1);
-        if best.0 as f32 > AS_GOOD_AS_USUAL * self.usual_cost {
+        // A second grid, between the points of the first, is for fine patterns that slip through it.
+        for offset in [0, step / 2] {
+            if best.0 as f32 <= AS_GOOD_AS_USUAL * self.usual_cost {
+                break;
+            }
             let mut starts = [(i32::MAX, (0, 0)); STARTS];
-            for shift in
-                (-STEPS..=STEPS).flat_map(|y| (-STEPS..=STEPS).map(move |x| (x * step, y * step)))
+            for shift in (-STEPS..=STEPS)
+                .flat_map(|y| (-STEPS..=STEPS).map(move |x| (x * step + offset, y * step + offset)))
             {
                 starts[STARTS - 1] = starts[STARTS - 1].min((cost(shift), shift));
                 starts.sort_unstable();

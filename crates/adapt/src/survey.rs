@@ -24,11 +24,15 @@ const PLAIN_REACH: f32 = 0.08;
 const LEAST_SUPPORT: f32 = 0.06;
 /// A patch whose ratio is within this share of the gain is lit like the rest.
 const SAME_LIGHT: f32 = 0.15;
+/// The light is uneven when this share of the recognised patches are not.
+const UNEVEN: f32 = 0.15;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Patch {
     /// The frame's brightness over the background's. Zero if either is too dark or bright to tell.
     ratio: f32,
+    /// The variance of what a gain cannot explain in the frame's gradients. Zero if not measured.
+    residual: f32,
     has_pattern: bool,
     same_pattern: bool,
 }
@@ -38,6 +42,8 @@ struct Patch {
 pub struct Survey {
     /// How many times brighter the frame is.
     pub gain: f32,
+    /// The standard deviation of the noise between the two, in grey levels.
+    pub noise: f32,
     /// The share of the background's patterned patches that the frame still shows.
     pub recognised: f32,
     /// The share of those whose light has not changed by the gain.
@@ -77,12 +83,23 @@ impl Survey {
         };
         Self {
             gain,
+            noise: noise(&patches),
             unrecognised: patches.map(|patch| patch.has_pattern && !patch.same_pattern),
             recognised: if patterned < 6.0 { 1.0 } else { same / patterned },
             relit: count(&|patch| patch.same_pattern && off_gain(patch)) / same.max(6.0),
             partly_intact: (0..ROWS).any(|row| intact(row * COLUMNS, 1, COLUMNS))
                 || (0..COLUMNS).any(|column| intact(column, COLUMNS, ROWS)),
         }
+    }
+
+    /// Whether one gain explains the light, with no cloud or lamp on a good part of the view.
+    pub fn has_even_light(&self) -> bool {
+        self.relit < UNEVEN
+    }
+
+    /// The survey of the frame once `gain` has been undone.
+    pub fn levelled(self, gain: f32) -> Self {
+        Self { gain: self.gain / gain, noise: self.noise / gain, ..self }
     }
 
     /// The share of the unrecognised patches that `mask` covers. Something before the lens covers
@@ -144,11 +161,13 @@ fn measure<I: Isa>(
         let has_pattern = known_power > LEAST_PATTERN * LANES as f32;
         let same_pattern = has_pattern
             && shared * shared.abs() > SAME_PATTERN * SAME_PATTERN * seen_power * known_power;
+        let residual = (seen_power - shared * shared / known_power.max(1.0)) / LANES as f32;
         let clipped = (seen.max(known).gt(250)).bits().count_ones() > 4;
         let (seen, known) = (seen.sum(), known.sum());
         let usable = !clipped && seen.min(known) > 12 * LANES as i32;
         *patch = Patch {
             ratio: if usable { seen as f32 / known as f32 } else { 0.0 },
+            residual,
             has_pattern,
             same_pattern,
         };
@@ -164,6 +183,16 @@ fn gather<I: Isa>(isa: I, picture: &Picture, start: usize, spacing: usize) -> La
         );
     }
     isa.widen(&bytes)
+}
+
+/// From the quieter patches, since objects and leaves only add to a residual.
+fn noise(patches: &[Patch; COLUMNS * ROWS]) -> f32 {
+    let mut residuals = patches
+        .map(|patch| if patch.ratio > 0.0 { patch.residual.max(0.0).to_bits() } else { u32::MAX });
+    let measured = residuals.iter().filter(|&&residual| residual != u32::MAX).count();
+    let quiet = *residuals.select_nth_unstable(measured / 3).1;
+    // A gradient holds the noise of two pixels.
+    if measured == 0 { 0.0 } else { libm::sqrtf(f32::from_bits(quiet) / 2.0) }
 }
 
 /// The middle of the densest cluster of the voters' ratios.

@@ -3,7 +3,7 @@
 //! A shadow dims the background's fine detail by as much as its brightness. A dark object has
 //! detail of its own, or hides the background's.
 
-use crate::scaled_length;
+use crate::{Survey, scaled_length};
 use stillwatch_compute::{Engine, Isa, LANES, Lanes, Memory, OutOfMemory, dispatch};
 use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
 use stillwatch_gmm_core::Segmentation;
@@ -18,10 +18,15 @@ const BLUR: i16 = 4;
 const LEAST_DETAIL: i16 = 4;
 /// ...namely this many 16ths. Noise raises an error, but leaves this sum as it is on average.
 const KEPT: i16 = 5;
+/// In noisy video, these multiples of the noise replace the two floors.
+const NOISE_SIGMAS: f32 = 8.0;
+const DETAIL_SIGMAS: f32 = 5.0;
 /// The window that votes, at 320×240.
 const RADIUS: f32 = 2.0;
 /// The share of a window that must differ for its middle to be an object.
 const DIFFERING_SHARE: f32 = 0.35;
+/// The same while a good part of the view is plainly in another light.
+const UNEVEN_LIGHT_SHARE: f32 = 0.5;
 
 /// Moves shadow and highlight pixels whose texture is not the background's to the foreground.
 #[derive(Debug)]
@@ -37,18 +42,31 @@ impl TextureCheck {
     }
 
     /// Corrects `masks`, which came from comparing `picture` with a model of `background`.
+    /// A `survey` of the two fits the check to the noise and the light.
     pub fn apply(
         &mut self,
         engine: &Engine,
         picture: &Picture,
         background: &Picture,
+        survey: Option<Survey>,
         masks: &mut Segmentation,
     ) {
+        let noise = survey.map_or(0.0, |survey| survey.noise);
+        let share = if survey.is_none_or(|survey| survey.has_even_light()) {
+            DIFFERING_SHARE
+        } else {
+            UNEVEN_LIGHT_SHARE
+        };
+        let floors = [
+            NOISE.max((NOISE_SIGMAS * noise) as i16),
+            LEAST_DETAIL.max((DETAIL_SIGMAS * noise) as i16),
+        ]
+        .map(|floor| floor.min(127));
         let size = picture.size();
         engine.for_each(self.differing.bands_mut().enumerate(), |(band, out)| {
-            dispatch!(engine.level(), isa => find_differing(isa, picture, background, masks, band * size.band_blocks(), out));
+            dispatch!(engine.level(), isa => find_differing(isa, picture, background, floors, masks, band * size.band_blocks(), out));
         });
-        let quorum = Quorum::share(scaled_length(RADIUS, size), DIFFERING_SHARE);
+        let quorum = Quorum::share(scaled_length(RADIUS, size), share);
         quorum.vote(engine, &self.differing, &mut self.verdicts);
         let lit = masks.shadow.words_mut().iter_mut().zip(masks.highlight.words_mut());
         for ((foreground, (shadow, highlight)), objects) in
@@ -66,6 +84,7 @@ fn find_differing<I: Isa>(
     isa: I,
     picture: &Picture,
     background: &Picture,
+    [least_error, least_detail]: [i16; 2],
     masks: &Segmentation,
     first: usize,
     out: &mut [u32],
@@ -92,8 +111,10 @@ fn find_differing<I: Isa>(
             detail = detail.saturating_add(expected.abs());
             kept = kept.saturating_add(expected.lt(0).select(isa.splat(0) - found, found));
         }
-        let allowed = ((known * NOISE) >> 2).saturating_add((detail >> 4) * BLUR);
-        let hidden = detail.gt((known * LEAST_DETAIL) >> 2) & kept.lt((detail >> 4) * KEPT);
+        // The scaling has scaled the noise too.
+        let brighter = known.max(seen);
+        let allowed = ((brighter * least_error) >> 2).saturating_add((detail >> 4) * BLUR);
+        let hidden = detail.gt((brighter * least_detail) >> 2) & kept.lt((detail >> 4) * KEPT);
         out[block] =
             (error.gt(allowed) | hidden).bits() & (lit | masks.foreground.words()[first + block]);
     }

@@ -131,7 +131,10 @@ impl Band<'_> {
             statistics.created += newcomers.bits().count_ones();
             self.insert(isa, step, newcomers, &Gaussian::<I, C, V>::at(isa, sample, rules));
             self.normalise(isa, step);
-            self.rank(isa, step.block, C + V);
+            // After a split, two modes have gained weight.
+            for _ in 0..1 + usize::from(split.any()) {
+                self.rank(isa, step.block, C + V);
+            }
         }
     }
 

@@ -5,8 +5,8 @@ use core::ops::Range;
 use stillwatch_compute::LANES;
 use stillwatch_frame::{Bitmap, Size};
 
-/// Runs of 23 pixels or more always fit, as each is followed by a gap.
-const PIXELS_PER_RUN: usize = 24;
+/// Runs of 31 pixels or more always fit, as each is followed by a gap.
+const PIXELS_PER_RUN: usize = 32;
 /// Room for every possible mask of 64 by 64 pixels.
 const LEAST_CAPACITY: usize = 2048;
 

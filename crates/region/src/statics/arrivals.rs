@@ -3,8 +3,9 @@
 use super::Review;
 use super::objects::{Object, Objects};
 use super::watchlist::{Entry, Watchlist};
+use super::workbench::{Pattern, is_plainly_an_object};
 use crate::outline::contrast;
-use crate::{Chamfer, Verdict};
+use crate::{Chamfer, Outlines, Verdict};
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
 use stillwatch_frame::Bitmap;
@@ -15,12 +16,17 @@ const WINDOW: usize = 48;
 const STILLNESS: Duration = Duration::from_millis(1000);
 /// Nothing is passing through a region when this share of it shows its colour.
 const CLEAR_VIEW: f32 = 0.8;
-/// The soft score that settles a region for which no one trial was decisive.
-const DECISIVE_SCORE: f32 = 2.0;
-/// The outline's contrast can overrule the edges when it leans this far the other way.
-const VETO: f32 = 0.15;
-/// Contrast that makes a region an object when its edges have settled nothing in time.
-const PLAIN_PRESENCE: f32 = 0.3;
+/// The outline's contrast must lean this far the same way for one trial of the edges to decide.
+const AGREEMENT: f32 = 0.15;
+/// The most that trials add up to, and what each point counts beside the outline's contrast.
+const MOST_SCORE: f32 = 4.0;
+const SCORE_WEIGHT: f32 = 0.12;
+/// The sharpness at which that contrast counts in full.
+const SURE_SHARPNESS: f32 = 70.0;
+/// The sum of the two that decides.
+const DECISIVE: f32 = 0.25;
+/// No region is healed with less of its outline free than this.
+const LEAST_FREEDOM: f32 = 0.5;
 /// Evidence that makes a region an object even on a background that was never proven.
 const CERTAIN_PRESENCE: f32 = 0.7;
 
@@ -69,24 +75,26 @@ impl Arrivals {
 
         let outlines = review.bench.outline(index, &input);
         let outline = outlines.whole;
-        let looks_like_a_ghost = outline.presence() < -VETO && outline.freedom() > 0.5;
-        if !looks_like_a_ghost && let Some(owner) = known_owner(review, index, objects) {
+        if outline.presence() >= -AGREEMENT
+            && let Some(owner) = known_owner(review, index, objects)
+        {
             return objects.extend(review, index, owner);
         }
         // What rests on a background that was never proven is more likely the scene than news.
         let unproven = review.bench.share(index, &review.standing.unproven) > 0.5
             && outline.evidence(1.0) < CERTAIN_PRESENCE;
-
-        if unproven || review.has_same_pattern(index) {
+        let pattern = review.bench.pattern(index, &input);
+        if unproven || pattern == Pattern::Same {
             review.bench.heal_region(index, &outlines);
             return;
         }
-        if !looks_like_a_ghost && review.bench.heal_ghostly_slabs(index, &outlines) {
+        let has_object = outlines.slabs.iter().any(|(_, slab)| slab.evidence(0.0) > 0.0);
+        if has_object && review.bench.heal_ghostly_slabs(index, &outlines)
+            || review.is_only_light(index, pattern)
+        {
             return;
         }
-        if review.is_only_light(index) {
-            return;
-        }
+
         self.chamfer.set_level(review.engine.level());
         let bounds = review.bench.region(index).bounds;
         let evidence = self.chamfer.measure(
@@ -95,25 +103,41 @@ impl Arrivals {
             &review.bench.pixels,
             bounds,
         );
-        entry.score += evidence.score();
-        let soft = if entry.score > 0.0 { Verdict::NewObject } else { Verdict::RemovedObject };
-        let verdict = evidence
-            .verdict(input.settings.chamfer_ratio)
-            .or((entry.score.abs() >= DECISIVE_SCORE).then_some(soft));
+        entry.score = (entry.score + evidence.score()).clamp(-MOST_SCORE, MOST_SCORE);
         let out_of_time = entry.trying >= rest_time / 2;
-        match verdict {
-            Some(Verdict::NewObject) if outline.presence() > VETO => objects.confirm(review, index),
-            Some(Verdict::RemovedObject) if looks_like_a_ghost => {
-                review.heal_ghost(index, &outlines, objects)
+        let verdict = match evidence.verdict(input.settings.chamfer_ratio) {
+            Some(Verdict::NewObject) if outline.presence() > AGREEMENT => Some(Verdict::NewObject),
+            Some(Verdict::RemovedObject) if outline.presence() < -AGREEMENT => {
+                Some(Verdict::RemovedObject)
             }
-            _ if !out_of_time => return,
-            _ if outline.presence() > PLAIN_PRESENCE => objects.confirm(review, index),
-            _ if input.settings.absorb_unclassified && outline.freedom() > 0.5 => {
-                review.bench.heal_region(index, &outlines);
-            }
+            _ if out_of_time => soft_verdict(entry.score, &outlines),
             _ => return,
+        };
+        match verdict {
+            Some(Verdict::NewObject) => objects.confirm(review, index, &outlines),
+            _ if outline.freedom() < LEAST_FREEDOM => return,
+            Some(Verdict::RemovedObject) => review.heal_ghost(index, &outlines, objects),
+            None if input.settings.absorb_unclassified && entry.trying >= rest_time => {
+                _ = review.bench.heal_region(index, &outlines)
+            }
+            None => return,
         }
         *entry = Entry::default();
+    }
+}
+
+/// Weighs the accumulated score of the edges against the outline's contrast, which says less the
+/// fainter it is.
+fn soft_verdict(score: f32, outlines: &Outlines) -> Option<Verdict> {
+    let outline = outlines.whole;
+    let total =
+        SCORE_WEIGHT * score + outline.presence() * (outline.sharpness() / SURE_SHARPNESS).min(1.0);
+    if total > DECISIVE
+        || outlines.slabs.iter().any(|(_, slab)| is_plainly_an_object(slab)) && total > -DECISIVE
+    {
+        Some(Verdict::NewObject)
+    } else {
+        (total < -DECISIVE).then_some(Verdict::RemovedObject)
     }
 }
 

@@ -15,6 +15,9 @@ const YOUNG_VERDICTS: f32 = 3.0;
 const LEAST_PROBES: u32 = 8;
 /// The [evidence](crate::Outline::evidence) below which a region on a proven background is a ghost.
 const PROVEN_LIMIT: f32 = -0.2;
+/// The same for an outline less sharp than [`FAINT`], which the background's own edges can fake.
+const FAINT_LIMIT: f32 = -0.5;
+const FAINT: f32 = 45.0;
 /// How much a blocked outline counts for an object there.
 const PROVEN_DOUBT: f32 = 0.3;
 /// The same two where the background is unproven.
@@ -56,7 +59,7 @@ impl Ghosts {
                     (UNPROVEN_LIMIT, UNPROVEN_DOUBT, 1.0)
                 } else {
                     (
-                        PROVEN_LIMIT,
+                        if outline.sharpness() < FAINT { FAINT_LIMIT } else { PROVEN_LIMIT },
                         PROVEN_DOUBT,
                         if Self::in_a_hurry(&input) { YOUNG_VERDICTS } else { VERDICTS },
                     )

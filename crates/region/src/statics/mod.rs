@@ -36,7 +36,7 @@ use rest::Rest;
 use standing::Standing;
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture, Size};
-use workbench::Workbench;
+use workbench::{Pattern, Workbench};
 
 /// Time between reviews of one kind.
 const REVIEW_INTERVAL: Duration = Duration::from_millis(160);
@@ -46,8 +46,6 @@ const SETTLE: Duration = Duration::from_millis(200);
 const WIDE_SHARE: f32 = 0.5;
 /// A region with less of itself than this in the mask is only light, and no object.
 const LEAST_FOREGROUND: f32 = 0.2;
-/// The [likeness](Workbench::likeness) above which a region is the background's surface.
-const SAME_PATTERN: f32 = 0.7;
 /// The most reports from one frame: an alarm and a clearance for each object, and the removals.
 pub const MAX_REPORTS: usize = 2 * MAX_OBJECTS + removals::MAX_PENDING;
 
@@ -93,13 +91,14 @@ struct Review<'a> {
 
 impl Review<'_> {
     /// Whether region `index` is the background in another light: classed so, or of the same pattern.
-    fn is_only_light(&self, index: usize) -> bool {
-        self.bench.share(index, self.foreground) < LEAST_FOREGROUND || self.has_same_pattern(index)
+    fn is_only_light(&self, index: usize, pattern: Pattern) -> bool {
+        match pattern {
+            Pattern::Same => true,
+            Pattern::Other => false,
+            Pattern::Unclear => self.bench.share(index, self.foreground) < LEAST_FOREGROUND,
+        }
     }
 
-    fn has_same_pattern(&self, index: usize) -> bool {
-        self.bench.likeness(index, &self.input) > SAME_PATTERN
-    }
     /// The time since the last review of this kind.
     fn interval(&self) -> Duration {
         self.input.elapsed.max(REVIEW_INTERVAL)

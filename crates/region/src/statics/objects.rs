@@ -1,7 +1,9 @@
 //! Confirmed objects: their alarms, their changing shapes, and their going.
 
 use super::layer::{Census, Layer};
+use super::workbench::{leans_to_a_ghost, runs_within};
 use super::{Moment, Report, ReportKind, Review};
+use crate::Outlines;
 use crate::outline::contrast;
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -21,11 +23,11 @@ const PLAIN_VIEW: f32 = 0.85;
 const RESHAPE_TIME: Duration = Duration::from_millis(1500);
 /// Something stirs at one side of an object when this share of its area differs plainly from both the
 /// object and the background there.
-const STIRRING_SHARE: f32 = 0.015;
+const STIRRING_SHARE: f32 = 0.01;
 /// Older pixels are at rest themselves.
 const STIRRING_AGE: Duration = Duration::from_millis(1500);
 /// Seconds over which stirring is averaged.
-const STIRRING_MEMORY: f32 = 2.0;
+const STIRRING_MEMORY: f32 = 3.0;
 /// A side that stirs for more than this share of the time is restless.
 const RESTLESS: f32 = 0.25;
 /// How long an alarm waits with one side restless, as luggage is beside its owner.
@@ -123,17 +125,20 @@ impl Objects {
         self.layer.clear();
     }
 
-    /// Makes region `index` an object. With the list full, it waits for a place.
-    pub fn confirm(&mut self, review: &Review<'_>, index: usize) {
+    /// Makes region `index` an object, but for slabs that look like a ghost beside it.
+    /// With the list full, it waits for a place.
+    pub fn confirm(&mut self, review: &Review<'_>, index: usize, outlines: &Outlines) {
         let free = (0..MAX_OBJECTS as u8)
             .find(|&label| self.list.iter().all(|object| object.label != label));
         let Some(label) = free else { return };
         let (bench, now) = (&*review.bench, review.input.now);
         let bounds = bench.region(index).bounds;
+        let slabs = outlines.slabs.iter().filter(|(_, slab)| !leans_to_a_ghost(slab));
+        let runs = slabs.flat_map(|&(slab, _)| runs_within(&bench.components, index, slab));
         self.list.push(Object {
             id: self.ids.take(),
             bounds,
-            area: self.layer.claim(label, bench.components.runs(index), review.input.views.picture),
+            area: self.layer.claim(label, runs, review.input.views.picture),
             since: now.before(bench.age(index, review.rest)),
             label,
             extent: bounds,
@@ -182,9 +187,12 @@ impl Objects {
             }
             if !object.abandoned {
                 let weight = (review.interval().as_secs_f32() / STIRRING_MEMORY).min(1.0);
-                for (stirring, pixels) in
-                    object.stirring.iter_mut().zip(stirred_pixels(object.bounds, novel, review))
-                {
+                for (stirring, pixels) in object.stirring.iter_mut().zip(stirred_pixels(
+                    object.bounds,
+                    layer,
+                    novel,
+                    review,
+                )) {
                     *stirring += weight
                         * (f32::from(pixels as f32 > 2.0 + STIRRING_SHARE * object.area as f32)
                             - *stirring);
@@ -237,32 +245,27 @@ fn follow(object: &mut Object, census: &Census, in_plain_view: bool, now: Moment
     reshaped
 }
 
-/// Estimates the unexplained pixels of strong contrast at the left and at the right of `bounds`.
-/// Weak ones come and go around any faint object.
-fn stirred_pixels(bounds: Rect, novel: &Bitmap, review: &Review<'_>) -> [usize; 2] {
-    let input = review.input;
-    let (around, views) = (bounds.grown(input.settings.reach, novel.size()), input.views);
-    let (step, third) = (around.height.div_ceil(24).max(1), around.width.div_ceil(3));
-    let mut counts = [0; 2];
-    for y in around.rows().step_by(step) {
-        for run in novel.runs(y) {
-            for (count, side) in counts
-                .iter_mut()
-                .zip([around.x..around.x + third, around.right() - third..around.right()])
-            {
-                let columns = run.start.max(side.start)..run.end.min(side.end);
-                let middle = columns.start.midpoint(columns.end);
-                if !columns.is_empty()
-                    && review.rest.age(middle, y) < STIRRING_AGE
-                    && contrast(views.picture.pixel(middle, y), views.background.pixel(middle, y))
-                        > 2 * u32::from(input.tolerance)
-                {
-                    *count += step * columns.len();
-                }
+/// Estimates the pixels at the left and at the right of `bounds` that have lately and plainly stopped
+/// showing the object or the background. Weak changes come and go around any faint object.
+fn stirred_pixels(bounds: Rect, layer: &Layer, novel: &Bitmap, review: &Review<'_>) -> [usize; 2] {
+    let (input, views) = (review.input, review.input.views);
+    let around = bounds.grown(input.settings.reach, novel.size());
+    let (across, down, third) =
+        (around.width / 48 + 1, around.height / 24 + 1, around.width.div_ceil(3));
+    let has_stirred = |x: usize, y: usize| {
+        let expected = match layer.owned().get(x, y) {
+            true if !layer.alike().get(x, y) => layer.colour(x, y),
+            false if novel.get(x, y) && review.rest.age(x, y) < STIRRING_AGE => {
+                views.background.pixel(x, y)
             }
-        }
-    }
-    counts
+            _ => return false,
+        };
+        contrast(views.picture.pixel(x, y), expected) > 2 * u32::from(input.tolerance)
+    };
+    [around.x, around.right() - third].map(|left| {
+        let row = |y| (left..left + third).step_by(across).filter(|&x| has_stirred(x, y)).count();
+        across * down * around.rows().step_by(down).map(row).sum::<usize>()
+    })
 }
 
 fn raise_alarm_if_due(object: &mut Object, review: &mut Review<'_>) {

@@ -17,9 +17,9 @@ const LEAST_SHARPNESS: f32 = 20.0;
 /// and no foreground touches it.
 const QUIET: Duration = Duration::from_millis(500);
 /// After this long without a piece, it is enough that little foreground covers it.
-const LONGEST_WAIT: Duration = Duration::from_millis(3000);
-/// The least size of a removal, in smallest regions: a ghost's outline says little at that size.
-const LEAST_REGIONS: f32 = 2.0;
+const LONGEST_WAIT: Duration = Duration::from_millis(8000);
+/// The least box of a removal, in smallest regions: a ghost's outline says little at that size.
+const LEAST_REGIONS: f32 = 5.0;
 /// For this long after the report, further pieces are taken to be of the same object.
 const AFTERMATH: Duration = Duration::from_millis(20_000);
 
@@ -84,7 +84,8 @@ impl Removals {
             let touched =
                 || mask.count_in(removal.bounds.grown(2 * input.settings.reach, mask.size())) > 0;
             let covered = || 5 * mask.count_in(removal.bounds) > removal.area;
-            let too_small = (removal.area as f32) < LEAST_REGIONS * input.settings.min_area as f32;
+            let too_small =
+                (removal.bounds.area() as f32) < LEAST_REGIONS * input.settings.min_area as f32;
             if too_small
                 || waited < QUIET
                 || if waited < LONGEST_WAIT { touched() } else { covered() }
@@ -118,10 +119,10 @@ impl Review<'_> {
         };
         if self.bench.share(index, &self.standing.on_probation) > 0.5 {
             // The place has changed back, so the last healing was wrong and nothing was taken.
-            return self
-                .removals
-                .pending
-                .retain(|removal| removal.reported || !removal.bounds.overlaps(region.bounds));
+            let undone = |removal: &Removal| {
+                removal.bounds.overlaps(region.bounds) && 3 * region.area > removal.area
+            };
+            return self.removals.pending.retain(|removal| removal.reported || !undone(removal));
         }
         // At a known object, a ghost is its own or its shadow's, and its clearance tells the story.
         if area == 0
@@ -132,7 +133,7 @@ impl Review<'_> {
             })
             || self.bench.share(index, &self.standing.unproven) > UNPROVEN_SHARE
             || self.bench.share(index, objects.layer.owned()) > 0.3
-            || self.is_only_light(index)
+            || self.is_only_light(index, self.bench.pattern(index, &self.input))
         {
             return;
         }

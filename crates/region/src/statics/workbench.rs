@@ -4,7 +4,7 @@ use super::Input;
 use super::rest::Rest;
 use crate::outline::contrast;
 use crate::{Component, Components, Outline, Outlines, Views};
-use core::time::Duration;
+use core::{ops::Range, time::Duration};
 use stillwatch_compute::{Memory, OutOfMemory};
 use stillwatch_frame::{Bitmap, Picture, Rect, Size};
 
@@ -16,7 +16,23 @@ const SLAB_PROBES: u32 = 10;
 /// The [evidence](Outline::evidence) and sharpness with which it does so.
 const PLAIN_OBJECT: f32 = 0.5;
 const PLAIN_SHARPNESS: f32 = 30.0;
+/// The same for a ghost. A faint object's outline is lost among the background's own edges.
+const GHOST_SHARPNESS: f32 = 45.0;
 const PLAIN_GHOST: f32 = -0.4;
+
+/// The correlations of gradients above and below which two patterns are the same, and differ.
+const SAME_PATTERN: f32 = 0.7;
+const OTHER_PATTERN: f32 = 0.2;
+/// Patterns differ only if one has this many times the power of noise.
+const PATTERN_FLOORS: f32 = 6.0;
+
+/// Light keeps a surface's pattern, and an object hides it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    Same,
+    Other,
+    Unclear,
+}
 
 #[derive(Debug)]
 pub struct Workbench {
@@ -68,9 +84,8 @@ impl Workbench {
         set as f32 / self.region(index).area as f32
     }
 
-    /// The correlation of the frame's gradients with the background's, inside a region. Light
-    /// leaves it near 1, and an object near 0. It is 0 too where there is little to compare.
-    pub fn likeness(&self, index: usize, input: &Input<'_>) -> f32 {
+    /// How the frame's pattern inside a region compares with the background's.
+    pub fn pattern(&self, index: usize, input: &Input<'_>) -> Pattern {
         const SAMPLES: usize = 256;
         const NOISE_POWER: f32 = 8.0;
         let (region, reach, views) = (self.region(index), input.settings.reach, input.views);
@@ -95,7 +110,16 @@ impl Workbench {
             }
         }
         let floor = NOISE_POWER * (count + 16.0);
-        shared / libm::sqrtf((seen_power + floor) * (known_power + floor))
+        match shared / libm::sqrtf((seen_power + floor) * (known_power + floor)) {
+            correlation if correlation > SAME_PATTERN => Pattern::Same,
+            correlation
+                if correlation < OTHER_PATTERN
+                    && seen_power.max(known_power) > PATTERN_FLOORS * floor =>
+            {
+                Pattern::Other
+            }
+            _ => Pattern::Unclear,
+        }
     }
 
     /// How long most of a region has had its colour.
@@ -134,17 +158,15 @@ impl Workbench {
     /// Heals a region, except for slabs of it that are plainly an object. Returns the box and the
     /// number of the healed pixels.
     pub fn heal_region(&mut self, index: usize, outlines: &Outlines) -> (Rect, usize) {
-        self.heal_slabs(index, outlines, |slab| {
-            slab.free < SLAB_PROBES
-                || slab.evidence(0.0) < PLAIN_OBJECT
-                || slab.sharpness() < PLAIN_SHARPNESS
-        })
+        self.heal_slabs(index, outlines, |slab| !is_plainly_an_object(slab))
     }
 
     /// Heals the slabs of a region that are plainly a ghost. True if there were any.
     pub fn heal_ghostly_slabs(&mut self, index: usize, outlines: &Outlines) -> bool {
         self.heal_slabs(index, outlines, |slab| {
-            slab.free >= SLAB_PROBES && slab.evidence(0.3) < PLAIN_GHOST
+            slab.free >= SLAB_PROBES
+                && slab.sharpness() > GHOST_SHARPNESS
+                && slab.evidence(0.3) < PLAIN_GHOST
         })
         .1 > 0
     }
@@ -157,9 +179,7 @@ impl Workbench {
     ) -> (Rect, usize) {
         let (mut bounds, mut area) = (None::<Rect>, 0);
         for &(slab, _) in outlines.slabs.iter().filter(|(_, outline)| chosen(outline)) {
-            for (y, columns) in self.components.runs(index).filter(|(y, _)| slab.rows().contains(y))
-            {
-                let columns = columns.start.max(slab.x)..columns.end.min(slab.right());
+            for (y, columns) in runs_within(&self.components, index, slab) {
                 area += columns.len();
                 self.healed.fill_run(y, columns, true);
             }
@@ -186,4 +206,28 @@ impl Workbench {
             self.healed.fill(false);
         }
     }
+}
+
+pub fn is_plainly_an_object(slab: &Outline) -> bool {
+    slab.free >= SLAB_PROBES
+        && slab.evidence(0.0) >= PLAIN_OBJECT
+        && slab.sharpness() >= PLAIN_SHARPNESS
+}
+
+pub fn leans_to_a_ghost(slab: &Outline) -> bool {
+    slab.free >= SLAB_PROBES
+        && slab.sharpness() > GHOST_SHARPNESS
+        && slab.evidence(0.0) < PLAIN_GHOST / 3.0
+}
+
+/// The parts of a region's runs that lie in `slab`.
+pub fn runs_within(
+    components: &Components,
+    index: usize,
+    slab: Rect,
+) -> impl Iterator<Item = (usize, Range<usize>)> + '_ {
+    let cut = components
+        .runs(index)
+        .map(move |(y, columns)| (y, columns.start.max(slab.x)..columns.end.min(slab.right())));
+    cut.filter(move |(y, columns)| slab.rows().contains(y) && !columns.is_empty())
 }

@@ -88,7 +88,7 @@ settings! {
     LIVE alarm_after: f32 = 30.0, 1..=1e7;
     /// Seconds after which an object at rest becomes part of the scene. Zero is never.
     LIVE absorb_after: f32 = 0.0, 0..=1e7;
-    /// The fewest input pixels of an object that is reported. Zero is a 2,000th of the frame.
+    /// The fewest input pixels of an object that is reported. Zero is a 2,000th of the frame, or a 200th at its edge.
     LIVE min_area: u32 = 0, 0..=1e8;
     /// The most input pixels of an object that is reported. Zero is a third of the frame.
     LIVE max_area: u32 = 0, 0..=1e8;

@@ -50,6 +50,11 @@ impl Camera {
         self.any_blind.then_some(&self.blind)
     }
 
+    /// How the frame that was last aligned compared with the background, at the models' exposure.
+    pub fn survey(&self) -> Option<Survey> {
+        self.survey.map(|(survey, _)| survey.levelled(self.gain))
+    }
+
     pub fn set_shift(&mut self, shift: Shift) {
         self.shift = shift;
         shift.blind_spots(Some(&self.ignored), &mut self.blind);

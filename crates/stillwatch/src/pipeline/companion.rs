@@ -1,7 +1,7 @@
 //! The short-term mixture, and the state machine that compares it with the long-term one.
 
 use super::models::{Lesson, optional};
-use super::plan::Plan;
+use super::plan::{Light, Plan};
 use crate::StaticModel;
 use alloc::boxed::Box;
 use stillwatch_compute::{Engine, LANES, Memory, OutOfMemory, persist};
@@ -80,7 +80,7 @@ impl Companion {
             }
         };
         Ok(Some(Self {
-            short_term: Mixture::new(memory, size, plan.shape(), plan.params(false))?,
+            short_term: Mixture::new(memory, size, plan.shape(), plan.params(Light::default()))?,
             at_rest: Bitmap::new(memory, size)?,
             masks: Segmentation::new(memory, size)?,
             complementary,

@@ -19,7 +19,7 @@ use camera::Camera;
 use core::time::Duration;
 use freeze::FreezeWatch;
 use models::{Lesson, Models};
-use plan::Plan;
+use plan::{Light, Plan};
 use stillwatch_adapt::{
     Change, DisplacementCheck, Restlessness, Shift, TextureCheck, expose, is_colourless,
 };
@@ -115,7 +115,7 @@ impl Pipeline {
             cube.apply(engine, &mut self.picture, true);
         }
         self.forget();
-        self.models.follow(plan, false);
+        self.models.follow(plan, Light::default());
         self.models.start(engine, &self.picture);
         self.fuse_depth(engine, plan, frame);
         self.started = true;
@@ -162,8 +162,9 @@ impl Pipeline {
         }
         let elapsed = clock.watch();
         let colourless = is_colourless(&self.picture);
-        self.models.follow(plan, colourless);
         self.prepare(engine, plan);
+        let even = self.camera.survey().is_some_and(|survey| survey.has_even_light());
+        self.models.follow(plan, Light { colourless, even });
         self.segment(engine, plan, frame);
 
         if !self.frozen
@@ -222,7 +223,13 @@ impl Pipeline {
         let seen = Observation { picture: &self.picture, ignored: self.camera.blind(), slack };
         self.models.long_term.classify(engine, seen, &mut self.raw);
         if let Some(texture) = &mut self.texture {
-            texture.apply(engine, &self.picture, &self.models.background, &mut self.raw);
+            texture.apply(
+                engine,
+                &self.picture,
+                &self.models.background,
+                self.camera.survey(),
+                &mut self.raw,
+            );
         }
         self.fuse_depth(engine, plan, frame);
         let held = self

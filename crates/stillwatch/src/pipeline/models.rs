@@ -1,7 +1,7 @@
 //! The background models, and everything that changes them.
 
 use super::companion::Companion;
-use super::plan::{Plan, seconds};
+use super::plan::{Light, Plan, seconds};
 use crate::{SlowLearning, StaticModel};
 use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
@@ -59,7 +59,12 @@ impl Models {
         let streaks = if plan.config.slow_learning == SlowLearning::Streak { STREAK } else { 0 };
         let background = if plan.needs_background() { plan.size } else { Size::new(1, 0) };
         Ok(Self {
-            long_term: Mixture::new(memory, plan.size, plan.shape(), plan.params(false))?,
+            long_term: Mixture::new(
+                memory,
+                plan.size,
+                plan.shape(),
+                plan.params(Light::default()),
+            )?,
             companion: Companion::new(memory, plan)?,
             depth: plan.config.depth.then(|| DepthMixture::new(memory, plan.size)).transpose()?,
             background: Picture::new(memory, background, plan.colour())?,
@@ -75,8 +80,8 @@ impl Models {
         })
     }
 
-    pub fn follow(&mut self, plan: &Plan, colourless: bool) {
-        let params = plan.params(colourless);
+    pub fn follow(&mut self, plan: &Plan, light: Light) {
+        let params = plan.params(light);
         self.long_term.set_params(params);
         if let Some(companion) = &mut self.companion {
             companion.follow(plan, params);

@@ -14,9 +14,22 @@ const REST_SHARE: f32 = 0.4;
 const SHORTEST_REST: f32 = 0.5;
 const LONGEST_REST: f32 = 16.0;
 const DEFAULT_MIN_AREA_SHARE: f32 = 0.0005;
+/// Something this small at the frame's edge is most likely part of somebody outside it.
+const CUT_OFF_AREA_SHARE: f32 = 0.005;
 const DEFAULT_MAX_AREA_SHARE: f32 = 1.0 / 3.0;
 /// How far to either side of an outline its contrast is measured, at 320×240.
 const OUTLINE_REACH: f32 = 2.0;
+
+/// Strong highlights come from sun that returns to part of the view. Otherwise they are pale objects.
+const EVEN_LIGHT_HIGHLIGHT: f32 = 1.2;
+
+/// What is known about a frame's light.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Light {
+    pub colourless: bool,
+    /// Whether a survey found it to have changed alike all over the view.
+    pub even: bool,
+}
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -80,11 +93,15 @@ impl Plan {
     }
 
     /// The long-term mixture's settings. Without colour, the cone would hide real objects.
-    pub fn params(&self, colourless: bool) -> Params {
+    pub fn params(&self, light: Light) -> Params {
         let config = &self.config;
         let cone = Cone {
             darkest: config.shadow_ratio,
-            brightest: config.highlight_ratio,
+            brightest: if light.even {
+                config.highlight_ratio.min(EVEN_LIGHT_HIGHLIGHT)
+            } else {
+                config.highlight_ratio
+            },
             radius: config.cone_radius,
             slope: config.cone_slope,
         };
@@ -103,7 +120,7 @@ impl Plan {
             max_sigma: config.max_sigma,
             initial_sigma: Some(config.initial_sigma).filter(|&sigma| sigma > 0.0),
             sigma_span: Some(config.sigma_span).filter(|&span| span >= 2.0),
-            cone: Some(cone).filter(|cone| cone.darkest < cone.brightest && !colourless),
+            cone: Some(cone).filter(|cone| cone.darkest < cone.brightest && !light.colourless),
         }
     }
 
@@ -166,6 +183,15 @@ impl Plan {
         }
     }
 
+    /// Whether a box reaches the frame's edge, or the black margins that analogue video has at its sides.
+    fn is_cut_off(&self, bounds: Rect) -> bool {
+        let (margin, Size { width, height }) = (self.size.width / 40, self.size);
+        bounds.x <= margin
+            || bounds.right() + margin >= width
+            || bounds.y == 0
+            || bounds.bottom() >= height
+    }
+
     /// An analysed box in input pixels.
     pub fn to_input(&self, bounds: Rect) -> Rect {
         bounds.enlarged(self.scale, self.layout.size())
@@ -183,6 +209,14 @@ impl Policy for Plan {
             (unless_zero(min as usize, self.min_area())..=unless_zero(max as usize, usual_max))
                 .contains(&area)
         };
+        let slivers = (CUT_OFF_AREA_SHARE * self.layout.size().area() as f32) as usize;
+        if config.min_area == 0
+            && area < slivers
+            && self.is_cut_off(bounds)
+            && config.zones.iter().all(|zone| zone.min_area == 0)
+        {
+            return None;
+        }
         if config.zones.is_empty() {
             return fits(0, 0).then(|| (None, seconds(config.alarm_after)));
         }
