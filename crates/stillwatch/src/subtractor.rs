@@ -1,6 +1,6 @@
 //! The detector as a plain background subtractor: OpenCV's conventions, and the mixture alone.
 
-use crate::pipeline::plan::Plan;
+use crate::pipeline::plan::{Light, Plan};
 use crate::{Class, Config, Detector, Error, Frame, Layout, Mask, mask};
 use stillwatch_gmm_core::{Params, Shape};
 
@@ -64,6 +64,6 @@ impl Config {
     pub fn mixture(&self, layout: Layout) -> Result<(Shape, Params), Error> {
         self.validate()?;
         let plan = Plan::new(layout.validate()?, self.clone());
-        Ok((plan.shape(), plan.params(!plan.colour())))
+        Ok((plan.shape(), plan.params(Light::default())))
     }
 }

@@ -1,7 +1,7 @@
 //! The optional planes of a frame: depth coming in, and probability going out.
 
 use super::Pipeline;
-use super::plan::Plan;
+use super::plan::{Light, Plan};
 use crate::Frame;
 use stillwatch_adapt::{Restlessness, Shift};
 use stillwatch_compute::Engine;
@@ -16,7 +16,13 @@ impl Pipeline {
             self.camera.shift.align(levels);
         }
         let colours = [&self.picture, &self.models.background];
-        depth.fuse(engine, plan.params(false), colours, self.camera.blind(), &mut self.raw);
+        depth.fuse(
+            engine,
+            plan.params(Light::default()),
+            colours,
+            self.camera.blind(),
+            &mut self.raw,
+        );
     }
 
     /// Fills the probability map: all of it for the host, or only what the tracker reads.

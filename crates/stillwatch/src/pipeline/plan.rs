@@ -21,7 +21,7 @@ const DEFAULT_MAX_AREA_SHARE: f32 = 1.0 / 3.0;
 const OUTLINE_REACH: f32 = 2.0;
 
 /// Strong highlights come from sun that returns to part of the view. Otherwise they are pale objects.
-const EVEN_LIGHT_HIGHLIGHT: f32 = 1.2;
+const EVEN_LIGHT_HIGHLIGHT: f32 = 1.15;
 
 /// What is known about a frame's light.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,0 +1,65 @@
+//! Every preset works, and gives the same bits however it is run.
+
+use crate::harness::*;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::process::Command;
+use stillwatch::{Config, Detector, Size};
+use stillwatch_compute::Level;
+use stillwatch_scene::{Actor, Scene};
+
+#[test]
+fn every_preset_finds_a_walker() {
+    let scene = square().with(Actor::walker(30, 70).path([(5.0, -30, 40), (15.0, 160, 40)]));
+    for preset in Config::PRESETS {
+        let score = Run::new(preset).score(15.0, &scene, |time| scene.render(time));
+        assert!(score.recall() > 0.8 && score.most_strays < 200, "{preset}: {score:?}");
+    }
+}
+
+/// A hash of all masks, events and final states, over a scene that exercises every stage.
+fn fingerprint(threads: u32) -> u64 {
+    let scene = Scene::new(Size::new(150, 270), 3).with(bag(2.5..5.0)).with(walker(0.0..4.0));
+    let mut hasher = DefaultHasher::new();
+    for preset in Config::PRESETS {
+        let mut config = config(preset);
+        (config.threads, config.alarm_after) = (threads, 1.0);
+        let mut detector = Detector::new(scene.render(0.0).i420().layout(), config).unwrap();
+        for frame in 0..70 {
+            let image = scene
+                .render(f64::from(frame) / 10.0)
+                .gain(1.0 - 0.004 * frame as f32)
+                .shift(isize::from(frame % 9 == 8), 0);
+            detector.apply(&image.i420().frame()).unwrap().to_array().hash(&mut hasher);
+            format!("{:?}", detector.events()).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
+}
+
+#[cfg(feature = "threads")]
+#[test]
+fn threads_change_no_result() {
+    assert_eq!([2, 5].map(fingerprint), [fingerprint(1); 2]);
+}
+
+/// The level is chosen once for each process, so this test runs itself again for each.
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn vector_levels_change_no_result() {
+    let report = format!("fingerprint {} at", fingerprint(1));
+    if std::env::var_os("STILLWATCH_LEVEL").is_some() {
+        return println!("{report} {}", Run::new("sgmm").detector.level());
+    }
+    for level in Level::available().skip(1) {
+        let mut again = Command::new(std::env::current_exe().unwrap());
+        let output = again
+            .args(["vector_levels_change", "--nocapture"])
+            .env("STILLWATCH_LEVEL", level.name())
+            .output()
+            .unwrap();
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains(&format!("{report} {}", level.name())),
+            "{output:?}"
+        );
+    }
+}
