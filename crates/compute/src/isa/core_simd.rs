@@ -69,8 +69,8 @@ impl Primitives for Portable {
         fn or(self, a: Self::Raw, b: Self::Raw) -> Self::Raw = a | b;
         fn gt(self, a: Self::Raw, b: Self::Raw) -> Self::RawMask = all_bits(a.simd_gt(b));
         fn select(self, mask: Self::RawMask, a: Self::Raw, b: Self::Raw) -> Self::Raw = (a & mask) | (b & !mask);
-        fn and(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a & b;
-        fn or(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a | b;
+        fn both(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a & b;
+        fn either(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a | b;
         fn not(self, a: Self::RawMask) -> Self::RawMask = !a;
         fn any(self, a: Self::RawMask) -> bool = {
             let [low, high] = halves(a);
