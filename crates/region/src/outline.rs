@@ -78,13 +78,12 @@ impl Outlines {
         let spacing = (bounds.width + bounds.height).div_ceil(2 * PROBES_A_SIDE);
         let mut core = None::<Rect>;
         let mut probe = |(x, y), outwards| {
-            if let Some((_, outline)) = slabs.iter_mut().find(|(slab, _)| slab.contains(x, y)) {
-                if let Some((x, y)) =
+            if let Some((_, outline)) = slabs.iter_mut().find(|(slab, _)| slab.contains(x, y))
+                && let Some((x, y)) =
                     outline.add(views, region, (x, y), outwards, reach as isize, bold)
-                {
-                    let point = Rect::new(x, y, 1, 1);
-                    core = Some(core.map_or(point, |core| core.union(point)));
-                }
+            {
+                let point = Rect::new(x, y, 1, 1);
+                core = Some(core.map_or(point, |core| core.union(point)));
             }
         };
         for (y, columns) in runs {

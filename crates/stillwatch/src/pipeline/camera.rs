@@ -1,13 +1,9 @@
 //! Undoing what the camera does to a frame: shake, flicker and changes of exposure.
 
 use super::plan::Plan;
-use core::time::Duration;
-use stillwatch_adapt::{
-    Change, SceneWatch, Shift, Signs, Stabiliser, Survey, is_colourless, level,
-};
-use stillwatch_compute::{Engine, Memory, OutOfMemory, dispatch, persist};
+use stillwatch_adapt::{SceneWatch, Shift, Stabiliser, Survey, level};
+use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture};
-use stillwatch_gmm_core::Segmentation;
 
 /// A gain nearer to 1 than this is left alone, and learnt.
 const NEGLIGIBLE_GAIN: f32 = 0.012;
@@ -103,32 +99,8 @@ impl Camera {
         }
     }
 
-    /// The change of the whole scene that this frame completes, if any.
-    pub fn notice_change(
-        &mut self,
-        engine: &Engine,
-        elapsed: Duration,
-        young: bool,
-        colourless: bool,
-        background: &Picture,
-        raw: &Segmentation,
-        mask: &Bitmap,
-    ) -> Option<Change> {
-        let (survey, brightening) = self.survey.take()?;
-        let share = |pixels: &Bitmap| {
-            dispatch!(engine.level(), _ => pixels.count()) as f32 / pixels.size().area() as f32
-        };
-        self.watch.update(&Signs {
-            elapsed,
-            size: mask.size(),
-            young,
-            hidden: survey.hidden_by(mask),
-            survey,
-            brightening,
-            shift: self.shift,
-            other_colour_mode: colourless != is_colourless(background),
-            foreground: share(mask),
-            unmatched: share(&raw.foreground) + share(&raw.shadow) + share(&raw.highlight),
-        })
+    /// The survey of the frame that was last aligned, and how much brighter it was than the one before.
+    pub fn take_survey(&mut self) -> Option<(Survey, f32)> {
+        self.survey.take()
     }
 }

@@ -1,12 +1,14 @@
 //! The stages that a frame goes through, in order. A preset only switches some of them off.
 
 mod camera;
+mod change;
 mod companion;
 mod extras;
 mod freeze;
 mod models;
 mod motion;
 mod movement;
+mod objects;
 pub mod plan;
 mod tracking;
 
@@ -26,12 +28,8 @@ use stillwatch_adapt::{
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_gmm_core::{CubeFilter, Observation, Segmentation};
-use stillwatch_region::statics::{self, Moment, Report, StaticObjects};
-use stillwatch_region::{Cleaner, Views};
-
-/// Standard deviations of a new mode within which a pixel at rest has kept its colour.
-const REST_SIGMAS: f32 = 3.0;
-const REST_MARGIN: f32 = 6.0;
+use stillwatch_region::Cleaner;
+use stillwatch_region::statics::{Report, StaticObjects};
 
 /// What a frame gave rise to.
 pub enum Finding {
@@ -168,15 +166,7 @@ impl Pipeline {
         self.segment(engine, plan, frame);
 
         if !self.frozen
-            && let Some(change) = self.camera.notice_change(
-                engine,
-                elapsed,
-                self.models.age < plan::seconds(plan.config.warm_up),
-                colourless,
-                &self.models.background,
-                &self.raw,
-                &self.mask,
-            )
+            && let Some(change) = self.notice_change(engine, plan, elapsed, colourless)
         {
             if self.camera.watch.is_news() {
                 report(Finding::SceneChange);
@@ -247,60 +237,6 @@ impl Pipeline {
         self.cleaner.clean(engine, sifted.unwrap_or(foreground), plan.recipe(), &mut self.mask);
         if let Some(blind) = self.camera.blind() {
             self.mask.combine(blind, |mask, blind| mask & !blind);
-        }
-    }
-
-    /// Learns the same view in another light, and keeps the objects in it.
-    fn relearn(&mut self, engine: &Engine) {
-        let owned = self.statics.as_ref().map(StaticObjects::owned);
-        self.models.relearn(engine, &self.picture, [owned, self.camera.blind()]);
-        self.clear_masks();
-        if let Some(statics) = &mut self.statics {
-            statics.forget_regions();
-            self.mask.copy_from(statics.owned());
-        }
-    }
-
-    fn find_objects(
-        &mut self,
-        engine: &Engine,
-        plan: &Plan,
-        now: Moment,
-        elapsed: Duration,
-        report: &mut dyn FnMut(Finding),
-    ) {
-        let Some(statics) = &mut self.statics else { return };
-        let (settings, companion) = (plan.static_settings(), self.models.companion.as_ref());
-        let background = companion.and_then(|companion| companion.last_known_background());
-        let input = statics::Input {
-            views: Views {
-                picture: &self.picture,
-                background: background.unwrap_or(&self.models.background),
-                mask: &self.mask,
-            },
-            lit: [&self.raw.shadow, &self.raw.highlight],
-            eligible: companion.map(|companion| &companion.at_rest),
-            now,
-            elapsed,
-            background_age: self.models.age,
-            tolerance: (REST_MARGIN + REST_SIGMAS * self.models.long_term.initial_sigma()) as u8,
-            unsettled: self.camera.watch.is_unsettled(),
-            frozen: self.frozen,
-            settings: &settings,
-            policy: plan,
-        };
-        statics.update(engine, input).iter().for_each(|&found| report(Finding::Object(found)));
-        if let Some(watch) = &mut self.freeze_watch {
-            watch.note(
-                statics.changed_pixels() > settings.min_area / 4,
-                [&self.mask, &self.last_mask],
-            );
-        }
-        if let Some(healed) = statics.healed() {
-            self.models.heal(engine, &self.picture, healed);
-            for mask in [&mut self.mask, &mut self.raw.foreground] {
-                mask.combine(healed, |mask, healed| mask & !healed);
-            }
         }
     }
 

@@ -121,7 +121,7 @@ fn a_visitor_who_fills_the_view_is_foreground() {
 fn rain_and_an_insect_raise_no_event() {
     let scene = square();
     let film = |time: f64| {
-        let insect = (10.0..10.3).contains(&time).then(|| (40.0 + 200.0 * (time - 10.0), 60.0));
+        let insect = (10.0..10.3).contains(&time).then_some((40.0 + 200.0 * (time - 10.0), 60.0));
         scene.render(time).map(|x, y, [luma, cb, cr]| {
             let streak =
                 hash([frame_number(time), (x + y / 4) as u64, y as u64 / 24]).is_multiple_of(60);

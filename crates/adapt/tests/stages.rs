@@ -1,0 +1,183 @@
+//! Each stage alone, on generated pictures.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use std::time::Duration;
+use stillwatch_adapt::{
+    Change, DisplacementCheck, Restlessness, SceneWatch, Shift, Signs, Stabiliser, Survey,
+    TextureCheck, is_colourless, level,
+};
+use stillwatch_compute::{Engine, Memory};
+use stillwatch_frame::{Bitmap, Picture, PixelFormat, Range, Rect, Size};
+use stillwatch_gmm_core::{Segmentation, Turn};
+use stillwatch_scene::{Actor, Image, Scene, hash};
+
+const SIZE: Size = Size::new(320, 240);
+const PATCH: Rect = Rect::new(100, 120, 80, 60);
+const FRAME: Duration = Duration::from_millis(40);
+
+fn picture(image: &Image) -> Picture {
+    let mut picture = Picture::new(&mut Memory::default(), SIZE, true).unwrap();
+    picture.import(&Engine::default(), &image.encode(PixelFormat::Rgb, Range::Full).frame(), 1);
+    picture
+}
+
+fn covering(area: Rect) -> Bitmap {
+    Bitmap::from_fn(SIZE, |x, y| area.contains(x, y)).unwrap()
+}
+
+fn survey(scene: &Scene, frame: &Image) -> Survey {
+    Survey::take(&Engine::default(), &picture(frame), &picture(scene.backdrop()), None, 1.0)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_shift_is_found_and_undone_despite_a_walker(seed in 0..99_u64, x in -16..=16_i16, y in -16..=16_i16) {
+        let scene = Scene::new(SIZE, seed).with(Actor::walker(60, 160).at(90, 60));
+        let (still, background) = (scene.render(1.0), picture(scene.backdrop()));
+        let mut frame = picture(&still.shift(x.into(), y.into()));
+        let shift = Stabiliser::default().find_shift(&Engine::default(), &frame, &background);
+        prop_assert_eq!(shift, Shift { x, y });
+
+        let (mut blind, expected) = (covering(PATCH), picture(&still));
+        shift.align(&mut frame);
+        shift.blind_spots(None, &mut blind);
+        prop_assert_eq!(SIZE.area() - blind.count(), (320 - x.unsigned_abs() as usize) * (240 - y.unsigned_abs() as usize));
+        prop_assert!((0..SIZE.area()).map(|at| (at % 320, at / 320)).all(|(x, y)| blind.get(x, y) || frame.pixel(x, y) == expected.pixel(x, y)));
+    }
+
+    #[test]
+    fn the_gain_is_that_of_the_scene_and_not_of_a_visitor(seed in 0..99_u64, gain in 0.35..1.3_f32, cover in 0..220_usize) {
+        let scene = Scene::new(SIZE, seed).with(Actor::block(cover + 1, 240).colour([70; 3]).texture(0.0).at(0, 0));
+        let found = survey(&scene, &scene.add_noise(scene.render_clean(0.0).gain(gain)));
+        prop_assert!((found.gain / gain - 1.0).abs() < 0.02 && found.has_even_light(), "{found:?}");
+    }
+}
+
+#[test]
+fn the_survey_measures_noise_and_notices_a_cloud_or_another_view() {
+    for sigma in [1.5, 6.0] {
+        let scene = Scene::new(SIZE, 1).noise(sigma);
+        assert!((survey(&scene, &scene.render(0.0)).noise / sigma - 1.0).abs() < 0.25, "{sigma}");
+    }
+    let scene = Scene::new(SIZE, 1);
+    let cloud = survey(&scene, &scene.render(0.0).relight(|x, _| if x < 130 { 0.7 } else { 1.0 }));
+    assert!(
+        (cloud.gain - 1.0).abs() < 0.01 && !cloud.has_even_light() && cloud.recognised > 0.8,
+        "{cloud:?}"
+    );
+    let elsewhere = survey(&scene, &scene.render(0.0).shift(37, 29));
+    assert!(elsewhere.recognised < 0.2 && !elsewhere.partly_intact, "{elsewhere:?}");
+}
+
+#[test]
+fn levelling_leaves_clipped_pixels_as_bright_as_the_background() {
+    let scene = Image::from_fn(SIZE, |x, _| [if x < 160 { 100 } else { 240 }, 128, 128]);
+    let mut frame = picture(&scene.clone().gain(1.25));
+    level(&Engine::default(), &mut frame, &picture(&scene), 1.25);
+    assert!(frame == picture(&scene) && is_colourless(&frame));
+    assert!(!is_colourless(&picture(Scene::new(SIZE, 1).backdrop())));
+}
+
+#[test]
+fn a_shadow_keeps_the_texture_that_a_dark_object_hides() {
+    let scene = Scene::new(SIZE, 1).noise(1.0);
+    let wall = Rect::new(100, 6, 80, 40);
+    let foreground = |frame: Image| {
+        let mut masks = Segmentation::new(&mut Memory::default(), SIZE).unwrap();
+        masks.shadow.fill_rect(wall, true);
+        let mut check = TextureCheck::new(&mut Memory::default(), SIZE).unwrap();
+        check.apply(
+            &Engine::default(),
+            &picture(&scene.add_noise(frame)),
+            &picture(scene.backdrop()),
+            None,
+            &mut masks,
+        );
+        assert_eq!(masks.foreground.count() + masks.shadow.count(), wall.area());
+        masks.foreground.count() as f32 / wall.area() as f32
+    };
+    assert!(foreground(scene.render_clean(0.0).gain(0.6)) < 0.02);
+    assert!(foreground(scene.render_clean(0.0).map(|_, _, _| [70, 128, 128])) > 0.8);
+}
+
+#[test]
+fn scenery_that_has_moved_by_a_pixel_is_dropped_and_an_object_is_kept() {
+    let scene = Scene::new(SIZE, 1).with(Actor::block(PATCH.width, PATCH.height).at(100, 120));
+    let (frame, background) =
+        (picture(&scene.render_clean(0.0).shift(0, 1)), picture(scene.backdrop()));
+    let differing =
+        Bitmap::from_fn(SIZE, |x, y| frame.pixel(x, y)[0].abs_diff(background.pixel(x, y)[0]) > 12)
+            .unwrap();
+    let mut check = DisplacementCheck::new(&mut Memory::default(), SIZE).unwrap();
+    let believed = check.apply(&Engine::default(), &frame, &background, &differing);
+    let scenery = |mask: &Bitmap| mask.count() - mask.count_in(PATCH.grown(6, SIZE));
+    assert!(
+        scenery(&differing) > 3000 && scenery(believed) < scenery(&differing) / 20,
+        "{}",
+        scenery(believed)
+    );
+    assert!(believed.count_in(PATCH) > differing.count_in(PATCH) * 49 / 50);
+}
+
+#[test]
+fn blinking_makes_an_area_restless_until_it_stops() {
+    let (engine, mut restlessness) =
+        (Engine::default(), Restlessness::new(&mut Memory::default(), SIZE).unwrap());
+    let (empty, road) = (covering(Rect::default()), covering(Rect::new(200, 20, 60, 60)));
+    let specks = |frame: u64| {
+        Bitmap::from_fn(SIZE, |x, y| {
+            (PATCH.contains(x, y) || road.get(x, y))
+                && hash([frame, x as u64, y as u64]).is_multiple_of(4)
+        })
+        .unwrap()
+    };
+    // The road blinks as much, but inside the cleaned mask.
+    (0..50)
+        .for_each(|frame| restlessness.update(&engine, &specks(frame), &road, Turn::whole(FRAME)));
+    assert!(restlessness.area().count_in(PATCH) > PATCH.area() * 9 / 10);
+    assert_eq!(restlessness.area().count(), restlessness.area().count_in(PATCH.grown(4, SIZE)));
+
+    let (mut raw, object) = (specks(50), Rect::new(150, 135, 24, 30));
+    raw.fill_rect(object, true);
+    let sifted = restlessness.sift(&engine, &raw);
+    assert_eq!(
+        (sifted.count_in(object), sifted.count_in(Rect::new(105, 125, 30, 50))),
+        (object.area(), 0)
+    );
+
+    (0..200).for_each(|_| restlessness.update(&engine, &empty, &empty, Turn::whole(10 * FRAME)));
+    assert!(
+        restlessness.area().is_empty()
+            && restlessness.slack().iter().all(|block| block.0 == [0; 32])
+    );
+}
+
+#[test]
+fn a_quick_change_of_light_is_news_once_and_a_slow_one_never() {
+    let scene = Scene::new(SIZE, 1);
+    let survey = survey(&scene, &scene.render(0.0));
+    let changes = |brightening: f32, frames: usize| {
+        let mut watch = SceneWatch::default();
+        let (shift, size) = (Shift::default(), SIZE);
+        let signs = Signs {
+            elapsed: FRAME,
+            young: false,
+            hidden: 0.0,
+            size,
+            survey,
+            brightening,
+            shift,
+            other_colour_mode: false,
+            foreground: 0.0,
+            unmatched: 0.0,
+        };
+        (0..frames)
+            .filter_map(|_| watch.update(&signs).map(|change| (change, watch.is_news())))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(changes(0.8, 4), [(Change::Exposure, true), (Change::Exposure, false)]);
+    assert_eq!(changes(0.996, 500), []);
+}
