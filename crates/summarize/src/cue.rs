@@ -32,8 +32,8 @@ impl Cue for MaxSpeed {
 
 /// Slows down as the amount of foreground changes (equations 6.2 and 6.3).
 ///
-/// Changes add up to a score, which sets a marker on passing 1. The speed is that at which markers
-/// would come one to a frame. So a steady crowd runs fast, and an entry into an empty room slowly.
+/// Changes add up to a score, which sets a marker on passing 1. The speed drops at a marker, and
+/// gains 1 with each 25th of a second. So a steady crowd runs fast, and an entry into a room slowly.
 #[derive(Clone, Debug)]
 pub struct ForegroundCue {
     weight: f64,
@@ -42,8 +42,6 @@ pub struct ForegroundCue {
     score: f64,
     /// Frames at the reference rate since the last marker.
     waited: f64,
-    /// The speed that the last marker set.
-    marked_speed: f64,
 }
 
 impl ForegroundCue {
@@ -54,8 +52,7 @@ impl ForegroundCue {
             retention: pace.retention,
             last: None,
             score: 0.0,
-            waited: 0.0,
-            marked_speed: f64::INFINITY,
+            waited: f64::INFINITY,
         }
     }
 }
@@ -70,13 +67,16 @@ impl Cue for ForegroundCue {
             self.score *= libm::pow(self.retention, frames);
         }
         self.score += self.weight * f64::from((share - last_share).abs());
-        self.waited += frames;
+        let mut ramp = frames;
         if self.score > 1.0 {
             // A score far past 1 stands for several markers, which a slow camera has merged.
-            self.marked_speed = self.waited / self.score;
+            ramp /= self.score;
             (self.score, self.waited) = (0.0, 0.0);
         }
-        self.marked_speed.max(self.waited)
+        let start = 1.0 + self.waited;
+        self.waited += frames;
+        // The mean speed over the ramp, so that the camera's rate makes little difference.
+        if ramp > 0.0 { ramp / libm::log1p(ramp / start) } else { start }
     }
 }
 

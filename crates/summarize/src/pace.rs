@@ -23,8 +23,8 @@ pub struct Pace {
     pub frame_rate: f64,
     /// The speed while nothing happens. It may be infinite.
     pub max_speed: f64,
-    /// β: the 25ths of a second of summary that a change of the whole frame earns. Zero ignores
-    /// the foreground.
+    /// β: the [markers](crate::ForegroundCue) that a change of the whole frame would set. Zero
+    /// ignores the foreground.
     pub change_weight: f64,
     /// α: the share of the foreground's score that outlasts a 25th of a second.
     pub retention: f64,

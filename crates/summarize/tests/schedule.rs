@@ -76,19 +76,19 @@ fn a_steady_scene_runs_at_the_maximum_speed_however_crowded() {
 fn an_entry_and_an_exit_both_slow_it_down() {
     let visit = |time| entry(time) - entry(time - 20.0);
     let schedule = schedule(&footage(25.0, 60.0, visit, &[]), &[]);
-    // A change of 0.4 at a weight of 25 is ten markers in 50 frames.
-    for frame in [540, 1040] {
-        assert!((schedule.shot_at(frame).unwrap().speed - 5.0).abs() < 0.01);
+    // A change of 0.4 at a weight of 25 is a marker in every 5 or 6 frames, and speeds of 1 to 6.
+    for start in [500, 1000] {
+        assert!((14..=20).contains(&kept(&schedule, start..start + 50)));
     }
-    assert_eq!(schedule.shot_at(800).unwrap().speed, 32.0);
+    assert_eq!(kept(&schedule, 640..960), 10);
 }
 
 #[test]
 fn a_retention_below_one_forgets_slow_drift() {
     let frames = footage(25.0, 20.0, |time| time / 20.0, &[]);
-    let speed = |retention| schedule(&frames, &[("retention", retention)]).shots()[5].speed;
-    assert!((speed("1") - 20.0).abs() < 0.01);
-    assert_eq!(speed("0.9"), 32.0);
+    let length = |retention| schedule(&frames, &[("retention", retention)]).frames();
+    assert!(length("1") > 60);
+    assert_eq!(length("0.9"), 16);
 }
 
 #[test]
