@@ -17,6 +17,11 @@ pub trait Recorder {
 
     /// Completes the output, and returns it ready to be committed if it is a file.
     fn finish(self: Box<Self>) -> Result<Option<Destination>>;
+
+    /// The same after an error, for an output that must not pass for whole.
+    fn abandon(self: Box<Self>) -> Result<Option<Destination>> {
+        self.finish()
+    }
 }
 
 /// What the summary reports.
@@ -39,7 +44,7 @@ pub fn run(
     let outcome = analyse(input, detector, &mut recorders);
     let (mut finished, mut failure) = (Vec::new(), None);
     for recorder in recorders {
-        match recorder.finish() {
+        match if outcome.is_ok() { recorder.finish() } else { recorder.abandon() } {
             Ok(destination) => finished.extend(destination),
             Err(error) => failure = failure.or(Some(error)),
         }
@@ -59,10 +64,13 @@ pub fn run(
         console::note("stopped early, as asked");
     }
     console::note(summary(input, detector, &tally, started));
-    for output in finished {
-        if let Some(path) = output.commit()? {
-            console::note(format!("wrote {}", path.display()));
-        }
+    finished.into_iter().try_for_each(commit)
+}
+
+/// Puts an output in its place, and says so.
+pub fn commit(output: Destination) -> Result<()> {
+    if let Some(path) = output.commit()? {
+        console::note(format!("wrote {}", path.display()));
     }
     Ok(())
 }

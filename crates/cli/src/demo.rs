@@ -4,10 +4,12 @@ use crate::analysis::{self, Recorder};
 use crate::console;
 use crate::input::{Decoded, Decoder, Header, Input};
 use crate::output::{Content, Destination, VideoTarget, write_png};
-use crate::record::{EventLog, Overlay, OverlayVideo, mask_frame};
+use crate::record::{EventLog, IndexLog, Overlay, OverlayVideo, mask_frame};
+use crate::summarize::{Review, summary_rate};
 use crate::video::{Rate, VideoFrame};
 use anyhow::{Context, Result};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use stillwatch::summarize::{Index, Pace, Schedule};
 use stillwatch::{Config, Detector, EventKind, Range, Size};
 use stillwatch_metrics::{Confusion, Measure};
 use stillwatch_scene::{Actor, Scene};
@@ -113,12 +115,31 @@ impl Recorder for Scorer<'_> {
     }
 }
 
+fn film() -> Result<Input> {
+    Input::from_decoder("demo", Camera { scene: scene(), frames: 0..FRAMES })
+}
+
+/// Writes the report, and the summary for its player if ffmpeg can.
+fn write_report(index: &Index, video: &Path, page: &Path) -> Result<()> {
+    let (rate, mut pace) = (summary_rate(RATE.per_second()), Pace::default());
+    // The scene is short, and would be a blur at the usual speed.
+    (pace.frame_rate, pace.max_speed) = (rate.per_second(), 6.0);
+    let review = Review { index, pace: &pace, schedule: &Schedule::new(index, &pace)? };
+    let write = |video| review.write(|_| film(), video, Some(Destination::file(page)?));
+    let writer = VideoTarget::new(video, Content::Pictures)?.create(SIZE, rate);
+    writer.and_then(|writer| write(Some((writer, video)))).or_else(|error| {
+        console::note(format!("the report will have no player: {error:#}"));
+        write(None)
+    })
+}
+
 pub fn run(Args { out }: &Args) -> Result<()> {
     std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
     let (scene, mut config) = (scene(), Config::default());
     config.alarm_after = ALARM_AFTER;
-    let mut input =
-        Input::from_decoder("demo", Camera { scene: scene.clone(), frames: 0..FRAMES })?;
+    let mut input = film()?;
+    let mut log = IndexLog::create(None, Vec::new())?.with_copy();
+    log.begin(Path::new("-"), &input)?;
     let mut detector = Detector::new(input.stream().layout, config)?;
 
     let (animation, mut confusion) = (out.join("demo.gif"), Confusion::default());
@@ -132,10 +153,14 @@ pub fn run(Args { out }: &Args) -> Result<()> {
         }),
         Box::new(EventLog::create(&out.join("events.jsonl"))?),
         Box::new(Scorer { scene, mask: VideoFrame::default(), confusion: &mut confusion }),
+        log.part(),
     ];
     analysis::run(&mut input, &mut detector, recorders)?;
+    let report = out.join("report.html");
+    write_report(&Index::parse(&log.close()?.0)?, &out.join("summary.mp4"), &report)?;
     if let Some(score) = Measure::FMeasure.of(&confusion) {
         console::print(format!("F-measure of the masks against the scene's truth: {score:.3}"))?;
     }
-    console::print(format!("Open {} in a browser to watch.", animation.display()))
+    let (animation, report) = (animation.display(), report.display());
+    console::print(format!("Open {animation} in a browser to watch, and {report} to review."))
 }

@@ -3,7 +3,7 @@
 use crate::analysis::{self, Recorder};
 use crate::input::{Input, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
-use crate::record::{EventLog, MaskVideo, OverlayVideo};
+use crate::record::{EventLog, IndexLog, MaskVideo, OverlayVideo, index_settings};
 use crate::video::Rate;
 use crate::{pictures, settings};
 use anyhow::Result;
@@ -24,6 +24,9 @@ pub struct Args {
     /// Write events as JSON Lines, as they happen; - is standard output
     #[arg(long, value_name = "OUT")]
     events: Option<PathBuf>,
+    /// Write an index as it goes, from which `summarize --index` needs no second analysis
+    #[arg(long, value_name = "OUT")]
+    index: Option<PathBuf>,
     /// Take frames to come at this rate, whatever the input says: for images and raw streams
     #[arg(long, value_name = "RATE")]
     frame_rate: Option<Rate>,
@@ -37,7 +40,9 @@ pub fn run(args: &Args) -> Result<()> {
     let config = args.settings.config()?;
     let inputs =
         [args.input.as_path()].into_iter().chain(args.settings.file()).chain(args.pictures.files());
-    let outputs = [&args.masks, &args.overlay, &args.events].into_iter().flat_map(Option::as_deref);
+    let outputs = [&args.masks, &args.overlay, &args.events, &args.index]
+        .into_iter()
+        .flat_map(Option::as_deref);
     refuse_clashes(&Vec::from_iter(inputs), &Vec::from_iter(outputs))?;
     let masks =
         args.masks.as_ref().map(|path| VideoTarget::new(path, Content::Masks)).transpose()?;
@@ -59,6 +64,12 @@ pub fn run(args: &Args) -> Result<()> {
     }
     if let Some(path) = &args.events {
         recorders.push(Box::new(EventLog::create(path)?));
+    }
+    if let Some(path) = &args.index {
+        let settings = index_settings(detector.config(), &args.pictures, args.frame_rate)?;
+        let mut log = IndexLog::create(Some(path), settings)?;
+        log.begin(&args.input, &input)?;
+        recorders.push(Box::new(log));
     }
     analysis::run(&mut input, &mut detector, recorders)
 }

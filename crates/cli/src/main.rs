@@ -7,12 +7,15 @@ mod demo;
 mod detect;
 mod eval;
 mod ffmpeg;
+mod fingerprint;
 mod input;
 mod interrupt;
 mod output;
 mod pictures;
 mod record;
+mod report;
 mod settings;
+mod summarize;
 mod text;
 mod video;
 
@@ -27,6 +30,8 @@ enum Command {
     Demo(demo::Args),
     /// Find the foreground and events in a video
     Detect(Box<detect::Args>),
+    /// Shorten hours of video to minutes, and report the events in it
+    Summarize(Box<summarize::Args>),
     /// Score masks, events or tracks against the truth
     Eval(eval::Args),
     /// Print every setting with its meaning and value, as a config file
@@ -40,6 +45,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Demo(args) => demo::run(&args),
         Command::Detect(args) => detect::run(&args),
+        Command::Summarize(args) => summarize::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Settings(args) => settings::print(&args),
         Command::Presets => settings::print_presets(),

@@ -33,6 +33,12 @@ impl Args {
         self.config.as_deref()
     }
 
+    /// Whether any flag was given that can change what is found.
+    pub fn shape_the_analysis(&self) -> bool {
+        let Self { preset, config, set, alarm_after, threads: _ } = self;
+        preset.is_some() || config.is_some() || !set.is_empty() || alarm_after.is_some()
+    }
+
     pub fn config(&self) -> Result<Config> {
         let preset = self.preset.as_deref().map(Config::preset).transpose()?;
         let mut config = match self.file() {

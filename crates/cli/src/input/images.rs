@@ -54,6 +54,12 @@ fn list_images(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// A CDnet video keeps its frames one level down, and only masks of its area at the top.
+pub fn frames_place(path: &Path) -> PathBuf {
+    let is_cdnet = ["input", "groundtruth"].iter().all(|name| path.join(name).is_dir());
+    if is_cdnet { path.join("input") } else { path.to_owned() }
+}
+
 /// A key that orders runs of digits by their value, however they are padded.
 fn natural_key(name: &str) -> Vec<u8> {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
@@ -102,9 +108,7 @@ pub struct Images {
 
 impl Images {
     pub fn open(path: &Path) -> Result<Self> {
-        // A CDnet video keeps its frames one level down, and only masks of its area at the top.
-        let is_cdnet = ["input", "groundtruth"].iter().all(|name| path.join(name).is_dir());
-        let path = &if is_cdnet { path.join("input") } else { path.to_owned() };
+        let path = &frames_place(path);
         let paths = if path.is_dir() { list_images(path)? } else { vec![path.to_owned()] };
         ensure!(!paths.is_empty(), "the folder has no PNG, JPEG, BMP, TIFF or PNM images");
         Ok(Self { count: paths.len() as u64, paths: paths.into_iter(), has_had_colour: false })

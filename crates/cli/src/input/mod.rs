@@ -6,7 +6,7 @@ mod piped;
 mod showinfo;
 mod y4m;
 
-pub use images::{is_image, read_image};
+pub use images::{frames_place, is_image, read_image};
 
 use crate::ffmpeg::{self, Process};
 use crate::interrupt;
@@ -91,6 +91,7 @@ pub struct Input {
     spare: Sender<VideoFrame>,
     current: VideoFrame,
     process: Option<Process>,
+    delay: Duration,
     has_ended: bool,
     damage: Option<String>,
 }
@@ -134,6 +135,7 @@ impl Input {
             spare,
             current,
             process,
+            delay: Duration::ZERO,
             has_ended: false,
             damage: None,
         };
@@ -157,9 +159,16 @@ impl Input {
         self.stream
     }
 
+    /// Makes its times start at `time`, as those of a recording that follows another.
+    pub fn start_at(&mut self, time: Duration) {
+        self.delay = time;
+        self.stream.duration = self.stream.duration.map(|it| it.saturating_add(time));
+    }
+
     /// The next frame, or `None` at the end or after Ctrl-C.
     pub fn next(&mut self) -> Result<Option<&VideoFrame>> {
-        let Some(Message::Frame(frame)) = self.receive()? else { return Ok(None) };
+        let Some(Message::Frame(mut frame)) = self.receive()? else { return Ok(None) };
+        frame.time = frame.time.saturating_add(self.delay);
         // A decoder that has reached the end takes no more buffers.
         let _ = self.spare.send(std::mem::replace(&mut self.current, frame));
         Ok(Some(&self.current))

@@ -1,9 +1,11 @@
 //! The outputs of an analysis.
 
 mod events;
+mod index;
 mod masks;
 mod overlay;
 
 pub use events::EventLog;
+pub use index::{IndexLog, index_settings};
 pub use masks::{MaskVideo, mask_frame};
 pub use overlay::{Overlay, OverlayVideo};

@@ -7,4 +7,5 @@ mod failures;
 mod formats;
 mod inputs;
 mod settings;
+mod summarize;
 mod support;
