@@ -42,11 +42,12 @@ class Timing:
 
     subtractor: Any
     frames: list[int] = field(default_factory=list)
+    mask: Any = None
 
     def play(self, frames: list[Any]) -> None:
         for frame in frames:
             start = time.thread_time_ns()
-            self.subtractor.apply(frame)
+            self.mask = self.subtractor.apply(frame, self.mask)
             self.frames.append(time.thread_time_ns() - start)
 
     def mean(self) -> float:

@@ -26,7 +26,7 @@ const RADIUS: f32 = 2.0;
 /// The share of a window that must differ for its middle to be an object.
 const DIFFERING_SHARE: f32 = 0.35;
 /// The same while a good part of the view is plainly in another light.
-const UNEVEN_LIGHT_SHARE: f32 = 0.5;
+const UNEVEN_LIGHT_SHARE: f32 = 0.6;
 
 /// Moves shadow and highlight pixels whose texture is not the background's to the foreground.
 #[derive(Debug)]

@@ -1,7 +1,8 @@
 //! Telling foreground from background, without changing the model.
 
 use crate::band::specialise;
-use crate::gaussian::Sample;
+use crate::gaussian::{Gaussian, Sample};
+use crate::rules::{MEAN_BITS, Rules};
 use crate::{Band, MAX_MODES};
 use stillwatch_compute::{Block, Isa, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
@@ -15,12 +16,15 @@ pub struct Observation<'a> {
     pub ignored: Option<&'a Bitmap>,
     /// For each pixel, 16ths of a squared grey level that widen every mode when matching.
     pub slack: Option<&'a [Block]>,
+    /// The mixture as [`Band::render`] last drew it, with no change since. Classifying then reads the
+    /// modes only where a pixel is not plainly background, which saves most of its memory traffic.
+    pub rendered: Option<&'a Picture>,
 }
 
 impl<'a> Observation<'a> {
     /// The whole picture, with no slack.
     pub fn of(picture: &'a Picture) -> Self {
-        Self { picture, ignored: None, slack: None }
+        Self { picture, ignored: None, slack: None, rendered: None }
     }
 
     /// For each block from `first` on, which starts a row, the pixels to look at.
@@ -93,15 +97,27 @@ impl Band<'_> {
         out: &mut [u32],
     ) {
         let rules = *self.rules;
-        // Every pixel has a first mode, so this loop has no branch that noise could make erratic.
         for (block, (out, watched)) in
             out.iter_mut().zip(seen.watched(self.first_block)).enumerate()
         {
             *out = watched;
-            if watched != 0 {
-                let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
-                *out &= self.gaussian::<I, C, V>(isa, block).misses(&sample, &rules).bits();
+            if watched != 0
+                && let Some(rendered) = seen.rendered
+            {
+                *out &= doubtful::<I, C, V>(
+                    isa,
+                    seen.picture,
+                    rendered,
+                    self.first_block + block,
+                    &rules,
+                );
             }
+        }
+        // Every pixel has a first mode, so this loop has no branch that noise could make erratic.
+        let mut occupied = Occupied::default();
+        while let Some(block) = occupied.next(out) {
+            let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
+            out[block] &= self.gaussian::<I, C, V>(isa, block).misses(&sample, &rules).bits();
         }
         let mut occupied = Occupied::default();
         while let Some(block) = occupied.next(out) {
@@ -118,4 +134,31 @@ impl Band<'_> {
             }
         }
     }
+}
+
+/// The pixels that might miss a mode of the least variance, whose mean rounds to `rendered`.
+#[inline(always)]
+fn doubtful<I: Isa, const C: usize, const V: usize>(
+    isa: I,
+    picture: &Picture,
+    rendered: &Picture,
+    block: usize,
+    rules: &Rules,
+) -> u32 {
+    const HALF_LEVEL: i16 = 1 << (MEAN_BITS - 1);
+    let mut sample = Sample::<I, C>::load(isa, &Observation::of(picture), block);
+    let mut narrowest = Gaussian::<I, C, V> {
+        mean: Sample::load(isa, &Observation::of(rendered), block).colour,
+        variance: [isa.splat(0); V],
+    };
+    for (colour, mean) in sample.colour.iter_mut().zip(&mut narrowest.mean) {
+        // The worst that rounding can hide: the darkest mean, and the longest way to it.
+        let furthest = (*colour - *mean).abs() + HALF_LEVEL;
+        *mean = *mean - HALF_LEVEL;
+        *colour = *mean + furthest;
+    }
+    for (variance, floor) in narrowest.variance.iter_mut().zip(rules.least_variance) {
+        *variance = isa.splat(floor);
+    }
+    narrowest.misses(&sample, rules).bits()
 }

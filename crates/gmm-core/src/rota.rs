@@ -7,7 +7,7 @@ use core::time::Duration;
 use stillwatch_compute::persist;
 
 /// Groups of bands that take turns.
-const GROUPS: usize = 8;
+const GROUPS: usize = 16;
 
 /// For each group of bands that learns from one frame, the time since it last did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -63,6 +63,8 @@ pub struct Rules {
     /// By variance: the summed one or luma's, then chroma's.
     pub reach: [i16; 3],
     pub min_variance: [i16; 3],
+    /// The same without the floor that follows the scene's noise.
+    pub least_variance: [i16; 3],
     pub max_variance: i16,
     pub initial_variance: i16,
     pub split_variance: i16,
@@ -78,13 +80,14 @@ impl Rules {
         let max_variance = variance(params.max_sigma);
         let spanned = params.sigma_span.map_or(0.0, |span| initial_sigma / span);
         let floor = |sigma: f32| variance(sigma.max(spanned)).min(max_variance);
+        let sigmas = [params.min_sigma, params.min_chroma_sigma, params.min_chroma_sigma];
         let chroma_weight = i16::from(params.chroma_weight.max(1));
         Self {
             background_share: fixed(params.background_share, WEIGHT_ONE.into()),
             prior: fixed(params.prior, WEIGHT_ONE.into()).clamp(0, WEIGHT_ONE / 5),
             reach: [params.threshold, params.chroma_threshold, params.chroma_threshold].map(reach),
-            min_variance: [params.min_sigma, params.min_chroma_sigma, params.min_chroma_sigma]
-                .map(floor),
+            min_variance: sigmas.map(floor),
+            least_variance: sigmas.map(|sigma| variance(sigma).min(max_variance)),
             max_variance,
             initial_variance: variance(initial_sigma).min(max_variance),
             split_variance: params

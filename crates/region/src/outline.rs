@@ -59,7 +59,7 @@ impl Outlines {
         views: Views<'_>,
         region: &Bitmap,
         bounds: Rect,
-        runs: impl Iterator<Item = (usize, Range<usize>)>,
+        runs: impl Iterator<Item = (usize, Range<usize>)> + Clone,
         reach: usize,
         bold: u32,
     ) -> Self {
@@ -75,7 +75,7 @@ impl Outlines {
             (slab, Outline::default())
         });
         // One spacing for all sides weighs each by its length.
-        let spacing = (bounds.width + bounds.height).div_ceil(2 * PROBES_A_SIDE);
+        let spacing = (bounds.width + runs.clone().count()).div_ceil(2 * PROBES_A_SIDE);
         let mut core = None::<Rect>;
         let mut probe = |(x, y), outwards| {
             if let Some((_, outline)) = slabs.iter_mut().find(|(slab, _)| slab.contains(x, y))
@@ -136,10 +136,13 @@ impl Outline {
             |(x, y)| contrast(views.picture.pixel(x, y), views.background.pixel(x, y)) >= bold;
         // A halo of shadow has no outline, and the model beside it has learnt some of it.
         let first = (1 - reach..0).find(|&steps| on(region, at(steps))).unwrap_or(0);
-        let inwards = (0..HALO_REACHES)
-            .map(|count| first - count * reach)
-            .take_while(|&steps| on(region, at(steps)));
-        let depth = inwards.into_iter().find(|&steps| is_bold(at(steps)))?;
+        let mut depth = first;
+        while !is_bold(at(depth)) {
+            depth -= reach;
+            if depth <= first - HALO_REACHES * reach || !on(region, at(depth)) {
+                return None;
+            }
+        }
         let inside = at(depth);
 
         // A flickering rim belongs to the mask but not to the region, so step over a thin one.
@@ -192,6 +195,7 @@ impl Outline {
 }
 
 /// The summed absolute differences of two colours' channels.
+#[inline]
 pub(crate) fn contrast(a: [u8; 3], b: [u8; 3]) -> u32 {
     a.into_iter().zip(b).map(|(a, b)| u32::from(a.abs_diff(b))).sum()
 }

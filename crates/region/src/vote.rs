@@ -104,7 +104,7 @@ impl Quorum {
             for (digit, total) in total.iter_mut().enumerate() {
                 *total = isa.splat(-(-self.needed >> digit & 1));
             }
-            let mut empty_rows = 0;
+            let (mut empty_rows, mut counted) = (0, 0_usize);
             for step in 0..out.len() / stride + side - 1 {
                 let at =
                     (top + step).saturating_sub(self.radius).min(size.height - 1) * stride + left;
@@ -115,14 +115,15 @@ impl Quorum {
                 }
                 let occupied = row[0].or(row[1]).or(row[2]).xor(i16::MIN).gt(i16::MIN).any();
                 empty_rows = if occupied { 0 } else { empty_rows + 1 };
-                // Once the whole ring holds empty rows, more of them change nothing.
-                if empty_rows <= RING {
+                // Once the whole window holds empty rows, more of them change nothing.
+                if empty_rows <= side {
                     for (row, inside) in row.iter_mut().zip(inside) {
                         *row = row.or(inside.xor(-1).and(outside));
                     }
                     let entering = count_row::<I, ROW>(isa, row, self.radius);
-                    slide(isa, &mut total, entering, counts[step.wrapping_sub(side) % RING]);
-                    counts[step % RING] = entering;
+                    slide(isa, &mut total, entering, counts[counted.wrapping_sub(side) % RING]);
+                    counts[counted % RING] = entering;
+                    counted += 1;
                 }
                 if let Some(y) = (step + 1).checked_sub(side) {
                     store(out, y * stride + left, total[TOTAL - 1].xor(-1).and(inside[1]));

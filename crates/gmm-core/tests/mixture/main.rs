@@ -116,7 +116,7 @@ proptest! {
         (_, modes, params) in settings(), colour in any::<bool>(), per_channel in any::<bool>(), extreme in any::<bool>(),
         width in 1..70_usize, height in 1..30_usize,
     ) {
-        let (shape, params) = (Shape { modes, colour, per_channel }, Params { initial_sigma: None, training_time: 1.0, ..params });
+        let (shape, params) = (Shape { modes, colour, per_channel }, Params { initial_sigma: None, training_time: 1.0, brightness_noise: 0.05, ..params });
         let film = |frame, x, y| film(1, frame, x, y).map(|value| if extreme { 255 * (value & 1) } else { value });
         let run = |engine| {
             let mut rig = Rig::new(engine, Size::new(width, height), shape, params, |x, y| film(0, x, y));

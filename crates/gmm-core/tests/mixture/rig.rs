@@ -52,6 +52,15 @@ impl Rig {
 
     pub fn classify(&mut self) {
         self.mixture.classify(&self.engine, Observation::of(&self.picture), &mut self.masks);
+
+        let (mut rendered, mut masks) = (self.picture.clone(), self.masks.clone());
+        self.mixture
+            .bands_mut(&self.engine)
+            .zip(rendered.bands_mut())
+            .for_each(|(band, out)| band.render(out));
+        let seen = Observation { rendered: Some(&rendered), ..Observation::of(&self.picture) };
+        self.mixture.classify(&self.engine, seen, &mut masks);
+        assert!(masks == self.masks, "a rendered background changed the masks");
     }
 
     pub fn learn(&mut self, gate: Gate<'_>) {

@@ -1,9 +1,9 @@
 //! Regions that have rested: when they are well formed, whose they are, and what they are.
 
-use super::Review;
 use super::objects::{Object, Objects};
 use super::watchlist::{Entry, Watchlist};
 use super::workbench::{Pattern, is_plainly_an_object};
+use super::{Review, necks};
 use crate::outline::contrast;
 use crate::{Chamfer, Outlines, Verdict};
 use core::time::Duration;
@@ -32,6 +32,8 @@ const CERTAIN_PRESENCE: f32 = 0.7;
 
 /// A region with this share of its pixels on an object is that object, looking different.
 const SAME_OBJECT_SHARE: f32 = 0.7;
+/// A scrap that touches an object, and came to rest within this time of it, is part of it.
+const SAME_ONSET: Duration = Duration::from_millis(1500);
 /// Neighbouring pixels of one object differ by less than this on average.
 const SAME_COLOUR: u32 = 20;
 
@@ -61,6 +63,7 @@ impl Arrivals {
         }
         review.rest.retain_older(review.engine, rest_time, &mut review.bench.pixels);
         review.bench.label(input.settings.min_area);
+        necks::cut(review.bench, review.foreground, input.settings.reach, input.settings.min_area);
 
         // One trial a review bounds the work. The region that has waited longest gets it.
         let entries = self.regions.update(review.bench.components.list(), now, rest_time);
@@ -85,6 +88,7 @@ impl Arrivals {
             && outline.evidence(1.0) < CERTAIN_PRESENCE;
         let pattern = review.bench.pattern(index, &input);
         if unproven || pattern == Pattern::Same {
+            review.undoes_healing(index);
             review.bench.heal_region(index, &outlines);
             return;
         }
@@ -183,7 +187,9 @@ fn known_owner(review: &Review<'_>, index: usize, objects: &Objects) -> Option<u
     })?;
 
     let inside = object.bounds.grown(reach, picture.size()).intersection(region.bounds).area();
-    if covering || inside as f32 >= SAME_OBJECT_SHARE * region.bounds.area() as f32 {
+    let onset = review.input.now.before(review.bench.age(index, review.rest)).watched;
+    let scrap = 3 * region.area < object.area && onset.abs_diff(object.since.watched) < SAME_ONSET;
+    if covering || scrap || inside as f32 >= SAME_OBJECT_SHARE * region.bounds.area() as f32 {
         return Some(at);
     }
     // A part that was hidden when the object was confirmed joins it with no edge between them.

@@ -14,6 +14,7 @@ mod arrivals;
 mod colour;
 mod ghosts;
 mod layer;
+mod necks;
 mod objects;
 mod removals;
 mod rest;
@@ -193,8 +194,10 @@ impl StaticObjects {
         let Self { rest, standing, bench, removals, reports, .. } = self;
         let mut review =
             Review { engine, input, foreground, rest, standing, bench, removals, reports };
-        if input.settings.ghost_test && (due(1) || Ghosts::in_a_hurry(&input)) {
-            self.ghosts.review(&mut review, &self.objects);
+        match (input.settings.ghost_test, due(1)) {
+            (true, true) => self.ghosts.review(&mut review, &self.objects),
+            (true, false) => Ghosts::hurry(&mut review, &self.objects),
+            (false, _) => {}
         }
         if due(2) {
             self.arrivals.review(&mut review, &self.novel, &mut self.objects);

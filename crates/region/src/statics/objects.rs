@@ -20,7 +20,7 @@ const GONE_TIME: Duration = Duration::from_millis(600);
 /// An object is in plain view when this share of its foreground shows it.
 const PLAIN_VIEW: f32 = 0.85;
 /// An object that has been smaller, in plain view, for this long has lost a part, such as its owner.
-const RESHAPE_TIME: Duration = Duration::from_millis(1500);
+const RESHAPE_TIME: Duration = Duration::from_millis(800);
 /// Something stirs at one side of an object when this share of its area differs plainly from both the
 /// object and the background there.
 const STIRRING_SHARE: f32 = 0.01;
@@ -240,6 +240,8 @@ fn follow(object: &mut Object, census: &Census, in_plain_view: bool, now: Moment
     }
     let reshaped = now.since(object.last_whole) >= RESHAPE_TIME;
     if reshaped {
+        // What stirred was the part that has left.
+        object.stirring = [0.0; 2];
         (object.area, object.bounds) = (census.solid, census.bounds.unwrap_or(object.bounds));
     }
     reshaped

@@ -108,21 +108,28 @@ impl Removals {
 }
 
 impl Review<'_> {
+    /// Whether region `index` lies where the background was lately healed. The place has then changed
+    /// back: that healing was wrong, and nothing was taken.
+    pub fn undoes_healing(&mut self, index: usize) -> bool {
+        let (region, changed_back) =
+            (self.bench.region(index), self.bench.share(index, &self.standing.on_probation) > 0.5);
+        let undone = |removal: &Removal| {
+            changed_back && removal.bounds.overlaps(region.bounds) && 3 * region.area > removal.area
+        };
+        self.removals.pending.retain(|removal| removal.reported || !undone(removal));
+        changed_back
+    }
     /// Heals a region that holds no object, and notes it as a removal if it held part of the scene.
     pub fn heal_ghost(&mut self, index: usize, outlines: &Outlines, objects: &Objects) {
         let (bounds, area) = self.bench.heal_region(index, outlines);
-        let (region, now) = (self.bench.region(index), self.input.now);
+        let now = self.input.now;
         let (bounds, size) = (bounds.intersection(outlines.core), self.bench.pixels.size());
         let reach = bounds.grown(2 * self.input.settings.reach, size);
         let around = |object: &Object| {
             object.extent.grown(object.extent.width.min(object.extent.height) / 2, size)
         };
-        if self.bench.share(index, &self.standing.on_probation) > 0.5 {
-            // The place has changed back, so the last healing was wrong and nothing was taken.
-            let undone = |removal: &Removal| {
-                removal.bounds.overlaps(region.bounds) && 3 * region.area > removal.area
-            };
-            return self.removals.pending.retain(|removal| removal.reported || !undone(removal));
+        if self.undoes_healing(index) {
+            return;
         }
         // At a known object, a ghost is its own or its shadow's, and its clearance tells the story.
         if area == 0

@@ -98,6 +98,8 @@ settings! {
     LIVE warm_up: f32 = 2.0, 0..=3600;
     /// Threads that share each frame. With 1, the caller's does all the work.
     FIXED threads: u32 = 1, 1..=256;
+    /// Frames are reduced by at least this factor along each side before analysis.
+    FIXED reduction: u32 = 1, 1..=64;
     /// The most pixels to analyse. Larger frames are reduced by a whole factor. Zero is no limit.
     FIXED analysis_pixels: u32 = 0, 0..=1e8;
 
@@ -114,7 +116,7 @@ settings! {
     /// Seconds from the start during which all frames so far count equally.
     LIVE training_time: f32 = 5.0, 0..=1e6;
     /// Seconds between updates of a pixel's model. Every frame is still classified. Zero updates on each.
-    LIVE learning_interval: f32 = 0.32, 0..=10;
+    LIVE learning_interval: f32 = 0.64, 0..=10;
     /// The share of a pixel's weight that its background modes hold.
     LIVE background_share: f32 = 0.75, 0.01..=0.99;
     /// Modes that match less than this share of the time are pruned.

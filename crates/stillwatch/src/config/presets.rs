@@ -23,7 +23,7 @@ impl Config {
     }
 
     fn embedded() -> Self {
-        Self { analysis_pixels: 60_000, modes: 2, ..Self::default() }
+        Self { reduction: 2, analysis_pixels: 130_000, modes: 2, ..Self::default() }
     }
 
     /// Heras Evangelio (2014), chapter 3.
@@ -66,6 +66,7 @@ impl Config {
         Self {
             static_model: StaticModel::Complementary,
             learning_time: 100.0,
+            learning_interval: 0.32,
             training_time: 2.0,
             ..Self::sgmm()
         }

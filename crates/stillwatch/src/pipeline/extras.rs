@@ -29,7 +29,12 @@ impl Pipeline {
     pub(super) fn weigh(&mut self, engine: &Engine, plan: &Plan) {
         let Some(map) = &mut self.probability else { return };
         let slack = self.restlessness.as_ref().map(Restlessness::slack);
-        let seen = Observation { picture: &self.picture, ignored: self.camera.blind(), slack };
+        let seen = Observation {
+            picture: &self.picture,
+            ignored: self.camera.blind(),
+            slack,
+            rendered: None,
+        };
         let within = (!plan.config.probability).then_some(&self.mask);
         self.models.long_term.probability(engine, seen, &self.raw, within, map);
     }

@@ -210,7 +210,12 @@ impl Pipeline {
 
     fn segment(&mut self, engine: &Engine, plan: &Plan, frame: &Frame<'_>) {
         let slack = self.restlessness.as_ref().map(Restlessness::slack);
-        let seen = Observation { picture: &self.picture, ignored: self.camera.blind(), slack };
+        let seen = Observation {
+            picture: &self.picture,
+            ignored: self.camera.blind(),
+            slack,
+            rendered: Some(&self.models.background),
+        };
         self.models.long_term.classify(engine, seen, &mut self.raw);
         if let Some(texture) = &mut self.texture {
             texture.apply(
@@ -243,7 +248,12 @@ impl Pipeline {
     fn learn(&mut self, engine: &Engine, plan: &Plan, elapsed: Duration) {
         let turn = self.models.next_turn(plan, elapsed);
         let slack = self.restlessness.as_ref().map(Restlessness::slack);
-        let seen = Observation { picture: &self.picture, ignored: self.camera.blind(), slack };
+        let seen = Observation {
+            picture: &self.picture,
+            ignored: self.camera.blind(),
+            slack,
+            rendered: None,
+        };
         let owned = self.statics.as_ref().map(StaticObjects::owned);
         self.models.learn(
             engine,

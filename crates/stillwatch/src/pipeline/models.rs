@@ -7,7 +7,7 @@ use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
 use stillwatch_adapt::find_unclipped;
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
-use stillwatch_frame::{Bitmap, Picture, Size};
+use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_gmm_core::{
     DepthMixture, Gate, Mixture, Observation, Rota, Segmentation, Statistics, Turn,
 };
@@ -34,7 +34,7 @@ pub struct Models {
     pub long_term: Mixture,
     pub companion: Option<Companion>,
     pub depth: Option<DepthMixture>,
-    /// The long-term mixture's heaviest means. It is empty if no stage needs it.
+    /// The long-term mixture's heaviest means.
     pub background: Picture,
     /// The host's do-not-learn mask.
     pub protected: Bitmap,
@@ -57,7 +57,7 @@ pub fn optional<T>(items: Option<impl Iterator<Item = T>>) -> impl Iterator<Item
 impl Models {
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
         let streaks = if plan.config.slow_learning == SlowLearning::Streak { STREAK } else { 0 };
-        let background = if plan.needs_background() { plan.size } else { Size::new(1, 0) };
+
         Ok(Self {
             long_term: Mixture::new(
                 memory,
@@ -67,7 +67,7 @@ impl Models {
             )?,
             companion: Companion::new(memory, plan)?,
             depth: plan.config.depth.then(|| DepthMixture::new(memory, plan.size)).transpose()?,
-            background: Picture::new(memory, background, plan.colour())?,
+            background: Picture::new(memory, plan.size, plan.colour())?,
             protected: Bitmap::new(memory, plan.size)?,
             age: Duration::ZERO,
             rota: Rota::default(),
@@ -138,7 +138,7 @@ impl Models {
         self.frozen.combine(&self.protected, |chosen, protected| chosen & !protected);
         let companions =
             optional(self.companion.as_mut().map(|companion| companion.bands_mut(engine)));
-        let backgrounds = optional(Some(self.background.bands_mut()));
+        let backgrounds = self.background.bands_mut();
         let bands = self
             .long_term
             .bands_mut(engine)
@@ -151,7 +151,7 @@ impl Models {
             if let Some(mut companion) = companion {
                 companion.heal(&mut band, picture, pixels);
             }
-            background.into_iter().for_each(|out| band.render(out));
+            band.render(background);
         });
     }
 
@@ -195,7 +195,7 @@ impl Models {
         let (slowed, protected) = (self.slowed.words(), self.protected.words());
         let companions =
             optional(self.companion.as_mut().map(|companion| companion.bands_mut(engine)));
-        let backgrounds = optional(Some(self.background.bands_mut()));
+        let backgrounds = self.background.bands_mut();
         let bands = self
             .long_term
             .bands_mut(engine)
@@ -215,7 +215,7 @@ impl Models {
                     )
                 });
                 let long_term = band.learn(seen, elapsed, Gate { slowed: &slowed[blocks], frozen });
-                background.into_iter().for_each(|out| band.render(out));
+                band.render(background);
                 Pair(long_term, short_term.unwrap_or_default())
             });
         self.long_term.end_learning(&long_term, turn);

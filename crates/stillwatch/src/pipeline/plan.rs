@@ -54,7 +54,7 @@ fn unless_zero<T: Default + PartialEq>(setting: T, otherwise: T) -> T {
 impl Plan {
     pub fn new(layout: Layout, config: Config) -> Self {
         let limit = unless_zero(config.analysis_pixels as usize, usize::MAX);
-        let scale = (1..MAX_SCALE)
+        let scale = (config.reduction as usize..MAX_SCALE)
             .find(|&scale| layout.size().reduced(scale).area() <= limit)
             .unwrap_or(MAX_SCALE);
         Self { config, layout, scale, size: layout.size().reduced(scale) }
@@ -66,17 +66,6 @@ impl Plan {
 
     pub fn frame_period(&self) -> Duration {
         Duration::from_secs_f64(1.0 / f64::from(self.config.frame_rate))
-    }
-
-    /// Whether any stage compares frames with a picture of the background.
-    pub fn needs_background(&self) -> bool {
-        let config = &self.config;
-        config.texture_check
-            || config.displacement_check
-            || config.depth
-            || config.stabilise
-            || config.follow_light
-            || config.static_model != StaticModel::Off
     }
 
     pub fn shape(&self) -> Shape {

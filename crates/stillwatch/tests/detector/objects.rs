@@ -117,6 +117,22 @@ fn objects_side_by_side_each_get_an_alarm_and_a_clearance() {
 }
 
 #[test]
+fn objects_that_barely_touch_are_two_even_if_they_come_together() {
+    let strap = Actor::block(8, 3).colour([200, 30, 30]).at(66, 90).during(4.0..99.0);
+    let scene = square()
+        .with(case(50, 80, [200, 30, 30], 4.0, 99.0))
+        .with(case(74, 80, [200, 30, 30], 4.0, 99.0))
+        .with(strap);
+    let mut run = Run::new("default");
+    run.play(15.0, &scene);
+    assert!(
+        run.kinds() == [Abandoned; 2] && run.events.iter().all(|event| event.bounds.width < 24),
+        "{:?}",
+        run.events
+    );
+}
+
+#[test]
 fn an_object_put_in_front_of_another_comes_and_goes_on_its_own() {
     let scene = square().with(case(60, 80, [200, 30, 30], 4.0, 50.0)).with(case(
         66,

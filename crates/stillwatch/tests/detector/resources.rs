@@ -29,7 +29,9 @@ fn the_memory_that_is_foretold_is_what_is_taken() {
 
 #[test]
 fn presets_keep_to_their_budgets() {
-    for (width, height) in [(320, 240), (640, 360), (1920, 1080), (3840, 2160), (8192, 4320)] {
+    for (width, height) in
+        [(320, 240), (1280, 720), (640, 360), (1920, 1080), (3840, 2160), (8192, 4320)]
+    {
         let [default, embedded] =
             ["default", "embedded"].map(|preset| needed(preset, PixelFormat::Nv12, width, height));
         assert!(default <= 64 * width * height, "{width}: {default}");
