@@ -32,6 +32,9 @@ const CERTAIN_PRESENCE: f32 = 0.7;
 
 /// A region with this share of its pixels on an object is that object, looking different.
 const SAME_OBJECT_SHARE: f32 = 0.7;
+/// A rim is no thicker than this many reaches, and this many times as long as it is thick.
+const THIN_REACHES: f32 = 2.5;
+const THIN_ELONGATION: f32 = 2.5;
 /// A scrap that touches an object, and came to rest within this time of it, is part of it.
 const SAME_ONSET: Duration = Duration::from_millis(1500);
 /// Neighbouring pixels of one object differ by less than this on average.
@@ -95,6 +98,7 @@ impl Arrivals {
         let has_object = outlines.slabs.iter().any(|(_, slab)| slab.evidence(0.0) > 0.0);
         if has_object && review.bench.heal_ghostly_slabs(index, &outlines)
             || review.is_only_light(index, pattern)
+            || is_a_by_product(review, index, objects)
         {
             return;
         }
@@ -160,23 +164,26 @@ fn is_well_formed(review: &Review<'_>, index: usize, entry: &Entry) -> bool {
         && review.bench.share(index, &review.rest.still) >= CLEAR_VIEW
 }
 
+/// Whether a region is a thin rim, or the shadow or reflection of a bolder object close by.
+fn is_a_by_product(review: &Review<'_>, index: usize, objects: &Objects) -> bool {
+    let (region, views) = (review.bench.region(index), review.input.views);
+    let length = region.bounds.width.max(region.bounds.height);
+    let thickness = region.area as f32 / length as f32;
+    let is_thin = thickness < THIN_REACHES * review.input.settings.reach as f32
+        && length as f32 > THIN_ELONGATION * thickness;
+    let boldness = review.bench.boldness(index, views);
+    let casts_it = |object: &Object| {
+        2 * boldness < object.bold.unsigned_abs().into()
+            && region.area < object.area
+            && object.bounds.grown(length, views.mask.size()).overlaps(region.bounds)
+    };
+    is_thin || objects.list.iter().any(casts_it)
+}
+
 /// The place in the list of the object that region `index` is part of, if any.
 fn known_owner(review: &Review<'_>, index: usize, objects: &Objects) -> Option<usize> {
     let (region, layer) = (review.bench.region(index), &objects.layer);
     let (picture, reach) = (review.input.views.picture, review.input.settings.reach);
-    // A faint region close to a bolder object is its shadow or reflection.
-    let (faintness, vicinity) = (
-        review.bench.boldness(index, review.input.views),
-        region.bounds.width.max(region.bounds.height),
-    );
-    let casts_it = |object: &Object| {
-        2 * faintness < object.bold.unsigned_abs().into()
-            && region.area < object.area
-            && object.bounds.grown(vicinity, picture.size()).overlaps(region.bounds)
-    };
-    if let Some(at) = objects.list.iter().position(casts_it) {
-        return Some(at);
-    }
     let covering = review.bench.share(index, layer.owned()) >= SAME_OBJECT_SHARE;
     let near =
         objects.list.iter().enumerate().filter(|(_, object)| {

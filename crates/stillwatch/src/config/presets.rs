@@ -23,7 +23,15 @@ impl Config {
     }
 
     fn embedded() -> Self {
-        Self { reduction: 2, analysis_pixels: 130_000, modes: 2, ..Self::default() }
+        Self {
+            reduction: 2,
+            // Reducing averages away the noise that the cone allows for.
+            cone_radius: 0.25,
+            cone_slope: 0.03,
+            analysis_pixels: 130_000,
+            modes: 2,
+            ..Self::default()
+        }
     }
 
     /// Heras Evangelio (2014), chapter 3.
