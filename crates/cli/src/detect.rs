@@ -1,14 +1,13 @@
 //! `stillwatch detect`: masks, an overlay and events from a video.
 
-use crate::analysis::{self, Recorder};
+use crate::analysis::Recorder;
 use crate::input::{Input, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
 use crate::record::{EventLog, IndexLog, MaskVideo, OverlayVideo, index_settings};
 use crate::video::Rate;
-use crate::{pictures, settings};
+use crate::{pictures, settings, state};
 use anyhow::Result;
 use std::path::PathBuf;
-use stillwatch::Detector;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,16 +33,21 @@ pub struct Args {
     settings: settings::Args,
     #[command(flatten)]
     pictures: pictures::Args,
+    #[command(flatten)]
+    state: state::Args,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let config = args.settings.config()?;
+    let (config, restored) = args.state.restore(&args.settings)?;
     let inputs =
         [args.input.as_path()].into_iter().chain(args.settings.file()).chain(args.pictures.files());
     let outputs = [&args.masks, &args.overlay, &args.events, &args.index]
         .into_iter()
         .flat_map(Option::as_deref);
+    let (inputs, outputs) =
+        (inputs.chain(args.state.input()), outputs.chain(args.state.save.as_deref()));
     refuse_clashes(&Vec::from_iter(inputs), &Vec::from_iter(outputs))?;
+    let saver = args.state.saver()?;
     let masks =
         args.masks.as_ref().map(|path| VideoTarget::new(path, Content::Masks)).transpose()?;
     let overlay =
@@ -52,7 +56,7 @@ pub fn run(args: &Args) -> Result<()> {
     let timing = Timing::Own(Rate::from_per_second(config.frame_rate.into()));
     let mut input = Input::open(&args.input, args.frame_rate.map_or(timing, Timing::Fixed))?;
     let stream = input.stream();
-    let mut detector = Detector::new(stream.layout, config)?;
+    let mut detector = state::detector(restored, stream.layout, config)?;
     args.pictures.apply(&mut detector, stream)?;
 
     let (size, mut recorders) = (stream.layout.size(), Vec::<Box<dyn Recorder>>::new());
@@ -71,5 +75,5 @@ pub fn run(args: &Args) -> Result<()> {
         log.begin(&args.input, &input)?;
         recorders.push(Box::new(log));
     }
-    analysis::run(&mut input, &mut detector, recorders)
+    state::run(saver, &mut input, &mut detector, recorders)
 }

@@ -15,6 +15,7 @@ mod pictures;
 mod record;
 mod report;
 mod settings;
+mod state;
 mod summarize;
 mod text;
 mod video;

@@ -47,15 +47,20 @@ impl Args {
             ensure!(mask.count() > 0, "{} marks no pixel; paint the area white", path.display());
             Ok(Some(mask))
         };
-        if let Some(path) = &self.empty_scene {
+        // A resumed detector keeps its scene, and the masks that are not given anew.
+        if let Some(path) = self.empty_scene.as_ref().filter(|_| detector.frames() == 0) {
             let picture = match stream.is_bt709 && layout.format.has_colour() {
                 true => to_bt709(&read(path, PixelFormat::Rgb)?)?,
                 false => read(path, layout.format)?,
             };
             detector.set_empty_scene(&picture.borrowed())?;
         }
-        detector.set_ignore_mask(read_mask(&self.ignore_mask)?.as_ref())?;
-        detector.set_do_not_learn_mask(read_mask(&self.do_not_learn_mask)?.as_ref())?;
+        if let Some(mask) = read_mask(&self.ignore_mask)? {
+            detector.set_ignore_mask(Some(&mask))?;
+        }
+        if let Some(mask) = read_mask(&self.do_not_learn_mask)? {
+            detector.set_do_not_learn_mask(Some(&mask))?;
+        }
         Ok(())
     }
 }

@@ -40,11 +40,16 @@ impl Args {
     }
 
     pub fn config(&self) -> Result<Config> {
+        self.config_over(Config::default())
+    }
+
+    /// The settings, starting from `base` unless a preset or a file is named.
+    pub fn config_over(&self, base: Config) -> Result<Config> {
         let preset = self.preset.as_deref().map(Config::preset).transpose()?;
         let mut config = match self.file() {
             Some(path) => from_toml(&text::read(path, 1)?, preset)
                 .with_context(|| format!("in {}", path.display()))?,
-            None => preset.unwrap_or_default(),
+            None => preset.unwrap_or(base),
         };
         for pair in &self.set {
             let (key, value) = pair

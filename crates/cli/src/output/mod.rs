@@ -7,7 +7,7 @@ mod matroska;
 mod piped;
 mod y4m;
 
-pub use destination::{Destination, refuse_clashes};
+pub use destination::{Destination, is_stream, refuse_clashes};
 pub use images::write_png;
 
 use crate::video::{Rate, VideoFrame};
@@ -50,7 +50,7 @@ impl<'a> VideoTarget<'a> {
         let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
         let kind = match (extension.as_deref(), content) {
             _ if is_folder => Kind::Images,
-            (None, _) if destination::is_stream(path) => Kind::Y4m,
+            (None, _) if is_stream(path) => Kind::Y4m,
             (None, _) => Kind::Images,
             (Some("y4m"), _) => Kind::Y4m,
             (Some("mkv"), _) => Kind::Piped("matroska"),

@@ -7,5 +7,6 @@ mod failures;
 mod formats;
 mod inputs;
 mod settings;
+mod state;
 mod summarize;
 mod support;

@@ -1,0 +1,139 @@
+//! Resuming a detector from a snapshot file, and saving it to one.
+
+use crate::analysis::{self, Recorder};
+use crate::input::Input;
+use crate::output::{Destination, is_stream};
+use crate::video::{VideoFrame, timecode};
+use crate::{console, settings};
+use anyhow::{Context, Result, ensure};
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use stillwatch::{Config, Detector, Layout, MAX_SNAPSHOT_BYTES};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Saved state")]
+#[group(skip)]
+pub struct Args {
+    /// Go on from a snapshot, with its settings unless others are given. If --save names the same
+    /// file, it need not exist yet
+    #[arg(long, value_name = "FILE", conflicts_with = "index")]
+    resume: Option<PathBuf>,
+    /// Save a snapshot at the end, and now and then on the way
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Time between saves, by the wall clock
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, requires = "save")]
+    save_every: u64,
+}
+
+impl Args {
+    /// The file that is read, unless it is also the one that is written.
+    pub fn input(&self) -> Option<&Path> {
+        let is_saved = |path: &Path| {
+            let same = |save: &Path| same_file::is_same_file(path, save).unwrap_or(path == save);
+            self.save.as_deref().is_some_and(same)
+        };
+        self.resume.as_deref().filter(|path| !is_saved(path))
+    }
+
+    /// The settings to use, and the saved detector if there is one to resume.
+    pub fn restore(&self, settings: &settings::Args) -> Result<(Config, Option<Detector>)> {
+        let config = settings.config()?;
+        let is_due = |path: &&Path| path.exists() || self.input().is_some();
+        let Some(path) = self.resume.as_deref().filter(is_due) else { return Ok((config, None)) };
+        let restore = || -> Result<_> {
+            let file = fs::metadata(path)?;
+            ensure!(file.is_file(), "it is not a file");
+            ensure!(file.len() <= MAX_SNAPSHOT_BYTES as u64, "it is too large to be a snapshot");
+            Ok(Detector::restore_with_threads(&fs::read(path)?, config.threads)?)
+        };
+        let detector =
+            restore().with_context(|| format!("cannot resume from {}", path.display()))?;
+        Ok((settings.config_over(detector.config().clone())?, Some(detector)))
+    }
+
+    /// Finds out now, and not after hours of analysis, whether the file can be written.
+    pub fn saver(&self) -> Result<Option<Saver<'_>>> {
+        let Some(path) = &self.save else { return Ok(None) };
+        ensure!(!is_stream(path), "--save needs a file, which {} is not", path.display());
+        Destination::file(path)?;
+        Ok(Some(Saver {
+            path,
+            interval: Duration::from_secs(self.save_every),
+            last: Instant::now(),
+        }))
+    }
+}
+
+/// The detector for a video of `layout`: the restored one, if there is one.
+pub fn detector(restored: Option<Detector>, layout: Layout, config: Config) -> Result<Detector> {
+    let Some(mut detector) = restored else { return Ok(Detector::new(layout, config)?) };
+    detector.reconfigure(config).context("cannot resume with these settings")?;
+    let (frames, saved) = (detector.frames(), detector.layout());
+    console::note(format!("resuming at frame {frames} ({})", timecode(detector.time())));
+    if saved != layout {
+        console::note(format!("the video changes from {saved} to {layout}"));
+        detector.restart(layout)?;
+    }
+    Ok(detector)
+}
+
+/// [`analysis::run`], from where a resumed detector was, with saves on the way and at the end.
+pub fn run<'a>(
+    saver: Option<Saver<'a>>,
+    input: &mut Input,
+    detector: &mut Detector,
+    mut recorders: Vec<Box<dyn Recorder + 'a>>,
+) -> Result<()> {
+    if detector.frames() > 0 {
+        input.start_at(detector.time().saturating_add(input.stream().rate.interval()));
+    }
+    let Some(saver) = saver else { return analysis::run(input, detector, recorders) };
+    // Last, so that no snapshot is ahead of the events that have been written.
+    recorders.push(Box::new(saver));
+    let analysed = analysis::run(input, detector, recorders);
+    // What was learnt is worth keeping even if the input has failed.
+    let saved = saver.save(detector);
+    analysed.and(saved.map(|()| console::note(format!("wrote {}", saver.path.display()))))
+}
+
+#[derive(Clone, Copy)]
+pub struct Saver<'a> {
+    path: &'a Path,
+    interval: Duration,
+    last: Instant,
+}
+
+impl Saver<'_> {
+    /// The new snapshot reaches the disk before it takes the old one's name, so a kill or a power
+    /// cut at any moment leaves one of the two whole.
+    fn save(&self, detector: &Detector) -> Result<()> {
+        let destination = Destination::file(self.path)?;
+        let write = || -> Result<()> {
+            let mut file = File::create(destination.working_path())?;
+            file.write_all(&detector.snapshot()?)?;
+            Ok(file.sync_all()?)
+        };
+        write().with_context(|| destination.failure())?;
+        destination.commit().map(drop)
+    }
+}
+
+impl Recorder for Saver<'_> {
+    fn record(&mut self, _: &VideoFrame, detector: &Detector) -> Result<()> {
+        if self.last.elapsed() >= self.interval {
+            // A full disk is no reason to stop watching.
+            if let Err(error) = self.save(detector) {
+                console::note(format!("warning: {error:#}"));
+            }
+            self.last = Instant::now();
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<Option<Destination>> {
+        Ok(None)
+    }
+}
