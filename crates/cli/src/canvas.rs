@@ -19,6 +19,7 @@ impl Colour {
     pub const RED: Self = Self([88, 104, 214]);
     pub const AMBER: Self = Self([182, 38, 164]);
     pub const BLUE: Self = Self([102, 200, 84]);
+    pub const CYAN: Self = Self([170, 156, 44]);
     pub const GREEN: Self = Self([176, 76, 48]);
 
     /// Black or white, whichever is easier to read on this colour.

@@ -4,7 +4,7 @@ use crate::analysis::{self, Recorder};
 use crate::console;
 use crate::input::{Decoded, Decoder, Header, Input};
 use crate::output::{Content, Destination, VideoTarget, write_png};
-use crate::record::{EventLog, IndexLog, Overlay, OverlayVideo, mask_frame};
+use crate::record::{EventLog, IndexLog, Overlay, OverlayVideo, TrackLog, mask_frame};
 use crate::summarize::{Review, summary_rate};
 use crate::video::{Rate, VideoFrame};
 use anyhow::{Context, Result};
@@ -137,6 +137,7 @@ pub fn run(Args { out }: &Args) -> Result<()> {
     std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
     let (scene, mut config) = (scene(), Config::default());
     config.alarm_after = ALARM_AFTER;
+    config.tracking = true;
     let mut input = film()?;
     let mut log = IndexLog::create(None, Vec::new())?.with_copy();
     log.begin(Path::new("-"), &input)?;
@@ -152,6 +153,7 @@ pub fn run(Args { out }: &Args) -> Result<()> {
             is_taken: false,
         }),
         Box::new(EventLog::create(&out.join("events.jsonl"))?),
+        Box::new(TrackLog::create(&out.join("tracks.txt"))?),
         Box::new(Scorer { scene, mask: VideoFrame::default(), confusion: &mut confusion }),
         log.part(),
     ];

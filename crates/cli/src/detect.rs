@@ -3,7 +3,7 @@
 use crate::analysis::Recorder;
 use crate::input::{Input, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
-use crate::record::{EventLog, IndexLog, MaskVideo, OverlayVideo, index_settings};
+use crate::record::{EventLog, IndexLog, MaskVideo, OverlayVideo, TrackLog, index_settings};
 use crate::video::Rate;
 use crate::{pictures, settings, state};
 use anyhow::Result;
@@ -23,6 +23,9 @@ pub struct Args {
     /// Write events as JSON Lines, as they happen; - is standard output
     #[arg(long, value_name = "OUT")]
     events: Option<PathBuf>,
+    /// Turn tracking on, and write tracks as MOTChallenge text; - is standard output
+    #[arg(long, value_name = "OUT")]
+    tracks: Option<PathBuf>,
     /// Write an index as it goes, from which `summarize --index` needs no second analysis
     #[arg(long, value_name = "OUT")]
     index: Option<PathBuf>,
@@ -38,10 +41,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (config, restored) = args.state.restore(&args.settings)?;
+    let (mut config, restored) = args.state.restore(&args.settings)?;
+    config.tracking |= args.tracks.is_some();
     let inputs =
         [args.input.as_path()].into_iter().chain(args.settings.file()).chain(args.pictures.files());
-    let outputs = [&args.masks, &args.overlay, &args.events, &args.index]
+    let outputs = [&args.masks, &args.overlay, &args.events, &args.tracks, &args.index]
         .into_iter()
         .flat_map(Option::as_deref);
     let (inputs, outputs) =
@@ -68,6 +72,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     if let Some(path) = &args.events {
         recorders.push(Box::new(EventLog::create(path)?));
+    }
+    if let Some(path) = &args.tracks {
+        recorders.push(Box::new(TrackLog::create(path)?));
     }
     if let Some(path) = &args.index {
         let settings = index_settings(detector.config(), &args.pictures, args.frame_rate)?;

@@ -155,12 +155,22 @@ impl DepthMixture {
         self.correct(colours, masks);
     }
 
-    fn correct(&self, colours: [&Picture; 2], masks: &mut Segmentation) {
+    /// `foreground`, and what the last plane showed to be nearer than the background. A stage that
+    /// judges by colour alone may have dropped that.
+    pub fn insist(&mut self, foreground: &Bitmap) -> &Bitmap {
+        self.chosen.copy_from(foreground);
+        self.chosen.combine(&self.masks.foreground, |foreground, nearer| foreground | nearer);
+        &self.chosen
+    }
+
+    /// Leaves only the nearer pixels in this mixture's own foreground.
+    fn correct(&mut self, colours: [&Picture; 2], masks: &mut Segmentation) {
         let (levels, background) = (self.levels.luma(), self.background.luma());
-        let judged = self.masks.foreground.words().iter().zip(self.mute.words());
-        for (word, (&changed, &mute)) in judged.enumerate() {
-            let nearer = among(word, changed, |at| levels[at] < background[at]);
-            let flat = masks.foreground.words()[word] & !changed & !mute;
+        let judged = self.masks.foreground.words_mut().iter_mut().zip(self.mute.words());
+        for (word, (changed, &mute)) in judged.enumerate() {
+            let nearer = among(word, *changed, |at| levels[at] < background[at]);
+            let flat =
+                masks.foreground.words()[word] & !core::mem::replace(changed, nearer) & !mute;
             let shadow = among(word, flat, |at| is_darkened(colours, at));
             let mut change = |mask: fn(&mut Segmentation) -> &mut Bitmap, set: u32, clear: u32| {
                 let word = &mut mask(masks).words_mut()[word];

@@ -12,6 +12,8 @@ pub const MAX_BLOBS: usize = 64;
 const LEAST_SIGHTINGS: u32 = 3;
 /// A side of a box has moved when it has gone this share of the root of the blob's area.
 const STEP_SHARE: f32 = 0.12;
+/// Larger blobs need no larger step than one of this part of the frame.
+const LARGE_PART: usize = 16;
 const LEAST_STEP: usize = 2;
 /// A blob moves for this long after its last step.
 const STEP_MEMORY: Duration = Duration::from_millis(600);
@@ -68,8 +70,9 @@ impl Trail {
         .then_some(right * right + down * down)
     }
 
-    fn followed_to(self, blob: Blob, elapsed: Duration, delay: Duration) -> Self {
-        let step = ((STEP_SHARE * libm::sqrtf(blob.area as f32)) as usize).max(LEAST_STEP);
+    fn followed_to(self, blob: Blob, frame: Size, elapsed: Duration, delay: Duration) -> Self {
+        let area = blob.area.min(frame.area() / LARGE_PART);
+        let step = ((STEP_SHARE * libm::sqrtf(area as f32)) as usize).max(LEAST_STEP);
         let outgrows = |inner: Rect, outer: Rect| {
             let both = inner.union(outer);
             (both.width - inner.width).max(both.height - inner.height) >= step
@@ -160,7 +163,7 @@ impl Blobs {
                 .iter()
                 .filter_map(|earlier| Some((earlier.distance(&trail.blob, elapsed)?, earlier)));
             if let Some((_, earlier)) = near.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                *trail = earlier.followed_to(trail.blob, elapsed, delay);
+                *trail = earlier.followed_to(trail.blob, self.mask.size(), elapsed, delay);
             }
         }
     }

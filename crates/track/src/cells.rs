@@ -4,38 +4,27 @@ use crate::Blobs;
 use core::ops::Range;
 use stillwatch_frame::{Bitmap, Rect};
 
-/// Lays the grid `cells` evenly over the mask, and sets the cells that a moving blob of
-/// `min_area` pixels or more reaches into.
+/// The steps of a side of `to` steps that `span` of a side of `from` steps touches.
+fn rescaled(span: Range<usize>, from: usize, to: usize) -> Range<usize> {
+    span.start * to / from..(span.end * to).div_ceil(from)
+}
+
+/// Lays the grid `cells` evenly over the mask, and sets the cells that hold foreground within the
+/// box of a moving blob of `min_area` pixels or more.
 pub fn mark_cells(blobs: &Blobs, min_area: usize, cells: &mut Bitmap) {
     cells.fill(false);
-    let (size, grid) = (blobs.mask().size(), cells.size());
-    let rescaled = |span: Range<usize>, from: usize, to: usize| {
-        span.start * to / from..(span.end * to).div_ceil(from)
-    };
-    for (index, _) in
-        blobs.iter().enumerate().filter(|(_, blob)| blob.moving && blob.area >= min_area)
-    {
-        // Runs are gathered for each row of cells, which spares most of the divisions.
-        let mut mark = |pixels: Rect| {
-            let columns = rescaled(pixels.columns(), size.width, grid.width);
-            let rows = rescaled(pixels.rows(), size.height, grid.height);
-            cells.fill_rect(Rect::spanning(columns, rows), true);
-        };
-        let (mut gathered, mut next_row) = (None::<Rect>, 0);
-        for (y, columns) in blobs.runs(index) {
-            let run = Rect::spanning(columns, y..y + 1);
-            match &mut gathered {
-                Some(pixels)
-                    if y < next_row && run.x <= pixels.right() && pixels.x <= run.right() =>
-                {
-                    *pixels = pixels.union(run);
-                }
-                _ => {
-                    gathered.replace(run).into_iter().for_each(&mut mark);
-                    next_row = (y * grid.height / size.height + 1) * size.height / grid.height;
+    let (mask, size, grid) = (blobs.mask(), blobs.mask().size(), cells.size());
+    for blob in blobs.iter().filter(|blob| blob.moving && blob.area >= min_area) {
+        let bounds = blob.bounds.intersection(size.rect());
+        for row in rescaled(bounds.rows(), size.height, grid.height) {
+            let rows = rescaled(row..row + 1, grid.height, size.height);
+            for column in rescaled(bounds.columns(), size.width, grid.width) {
+                let columns = rescaled(column..column + 1, grid.width, size.width);
+                let part = Rect::spanning(columns, rows.clone()).intersection(bounds);
+                if part.rows().any(|y| mask.count_run(y, part.columns()) > 0) {
+                    cells.fill_run(row, column..column + 1, true);
                 }
             }
         }
-        gathered.into_iter().for_each(mark);
     }
 }

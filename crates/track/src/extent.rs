@@ -1,5 +1,6 @@
 //! Boxes that may lie between pixels and outside the frame, with the same code for both axes.
 
+use crate::Blob;
 use core::array;
 use stillwatch_frame::{Rect, Size};
 
@@ -17,6 +18,12 @@ pub struct Extent {
 pub struct Patch {
     pub extent: Extent,
     pub area: f32,
+}
+
+impl From<&Blob> for Patch {
+    fn from(blob: &Blob) -> Self {
+        Self { extent: blob.bounds.into(), area: blob.area as f32 }
+    }
 }
 
 impl From<Rect> for Extent {

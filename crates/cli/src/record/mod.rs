@@ -4,8 +4,10 @@ mod events;
 mod index;
 mod masks;
 mod overlay;
+mod tracks;
 
 pub use events::EventLog;
 pub use index::{IndexLog, index_settings};
 pub use masks::{MaskVideo, mask_frame};
 pub use overlay::{Overlay, OverlayVideo};
+pub use tracks::TrackLog;

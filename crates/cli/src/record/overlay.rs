@@ -6,7 +6,7 @@ use crate::output::{Destination, VideoWriter};
 use crate::video::{VideoFrame, timecode};
 use anyhow::Result;
 use std::time::Duration;
-use stillwatch::{Detector, Event, EventKind};
+use stillwatch::{Detector, Event, EventKind, TrackKind, TrackState};
 
 /// How long an event stays on screen when it leaves no object to draw.
 const LINGER: Duration = Duration::from_secs(3);
@@ -25,6 +25,15 @@ impl Overlay {
         canvas.highlight(detector.mask(), Colour::GREEN);
         for zone in &detector.config().zones {
             canvas.labelled_polygon(&zone.polygon, &zone.name, Colour::WHITE);
+        }
+
+        // A resting track is drawn below, as the static object that it has become.
+        for track in detector.tracks().filter(|track| track.state != TrackState::Resting) {
+            let text = match track.kind {
+                TrackKind::Unknown => track.id.to_string(),
+                kind => format!("{} {}", kind.name(), track.id),
+            };
+            canvas.labelled_box(track.bounds, &text, Colour::CYAN);
         }
 
         self.recent.extend(detector.events());

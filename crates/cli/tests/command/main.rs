@@ -10,3 +10,4 @@ mod settings;
 mod state;
 mod summarize;
 mod support;
+mod tracks;

@@ -203,6 +203,8 @@ settings! {
     LIVE track_colours: bool = true;
     /// Learns how large a person looks at each row, to mend the boxes of those who are partly hidden.
     LIVE track_perspective: bool = true;
+    /// With `tracking`, raises no alarm on someone who has walked in and now stands still.
+    LIVE excuse_people: bool = true;
     /// Keeps each pixel's probability of being foreground, for the host to read.
     FIXED probability: bool = false;
     /// Models the depth plane that comes with each frame, beside the picture.

@@ -237,6 +237,9 @@ impl Pipeline {
         if let Some(check) = &mut self.displacement {
             foreground = check.apply(engine, &self.picture, &self.models.background, foreground);
         }
+        if let Some(depth) = &mut self.models.depth {
+            foreground = depth.insist(foreground);
+        }
         let sifted =
             self.restlessness.as_mut().map(|restlessness| restlessness.sift(engine, foreground));
         self.cleaner.clean(engine, sifted.unwrap_or(foreground), plan.recipe(), &mut self.mask);

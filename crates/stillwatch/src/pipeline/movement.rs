@@ -11,8 +11,8 @@ use stillwatch_track::{Blobs, Sight};
 
 /// Blobs down to this part of the least area are found, as they may be pieces of an object.
 const PIECES: usize = 4;
-/// For this long, blobs in a view that is in doubt do not move. By then it is known to be a new
-/// view, or something close to the lens.
+/// For this long, only blobs that are older than a doubt about the view can move. By then it is
+/// known to be a new view, or something close to the lens.
 const DOUBT: Duration = Duration::from_millis(1200);
 
 #[derive(Debug)]
@@ -74,9 +74,8 @@ impl Pipeline {
             true => in_doubt_for.saturating_add(elapsed),
             false => Duration::ZERO,
         };
-        if in_doubt_for.is_zero() || *in_doubt_for > DOUBT {
-            blobs.follow(elapsed, seconds(plan.config.motion_delay));
-        }
+        let doubt = if *in_doubt_for <= DOUBT { *in_doubt_for } else { Duration::ZERO };
+        blobs.follow(elapsed, seconds(plan.config.motion_delay).max(doubt));
         if let Some(motion) = motion {
             motion.update(plan, blobs, self.camera.shift, now, elapsed, report);
         }

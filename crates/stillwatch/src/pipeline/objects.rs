@@ -1,6 +1,7 @@
 //! The static-object stage's place in the pipeline, and its verdicts' way back to the models.
 
 use super::plan::Plan;
+use super::tracking::Excusing;
 use super::{Finding, Pipeline};
 use core::time::Duration;
 use stillwatch_compute::Engine;
@@ -38,7 +39,7 @@ impl Pipeline {
             unsettled: self.camera.watch.is_unsettled(),
             frozen: self.frozen,
             settings: &settings,
-            policy: plan,
+            policy: &Excusing::new(plan, self.movement.as_ref()),
         };
         statics.update(engine, input).iter().for_each(|&found| report(Finding::Object(found)));
         if let Some(watch) = &mut self.freeze_watch {

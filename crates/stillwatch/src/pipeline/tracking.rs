@@ -1,11 +1,12 @@
-//! Tracks, and which of them left each static object.
+//! Tracks, and what they tell about static objects: who left one, and which are people.
 
+use super::Movement;
 use super::plan::{Plan, seconds};
-use crate::MAX_OBJECTS;
+use crate::{MAX_OBJECTS, Rect};
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
-use stillwatch_region::statics::StaticObjects;
+use stillwatch_region::statics::{Policy, StaticObjects};
 use stillwatch_track::{Footprints, Options, Sight, Tracker};
 
 /// Looked up once, when the object is confirmed, as its alarm may come after the footprints have gone.
@@ -71,5 +72,25 @@ impl Tracking {
     /// The track that left the static object with this id.
     pub fn bearer_of(&self, object: u64) -> Option<u64> {
         self.bearers.iter().find(|bearer| bearer.object == object)?.track
+    }
+}
+
+/// The plan's policy, but for people who stand still.
+pub struct Excusing<'a> {
+    plan: &'a Plan,
+    tracker: Option<&'a Tracker>,
+}
+
+impl<'a> Excusing<'a> {
+    pub fn new(plan: &'a Plan, movement: Option<&'a Movement>) -> Self {
+        let tracker = movement.and_then(|movement| Some(&movement.tracking.as_ref()?.tracker));
+        Self { plan, tracker: tracker.filter(|_| plan.config.excuse_people) }
+    }
+}
+
+impl Policy for Excusing<'_> {
+    fn rule(&self, bounds: Rect, area: usize) -> Option<(Option<usize>, Duration)> {
+        let excused = self.tracker.is_some_and(|tracker| tracker.is_standing_person(bounds));
+        self.plan.rule(bounds, area).filter(|_| !excused)
     }
 }

@@ -133,7 +133,8 @@ fn cost(target: &Target, blob: &Blob, sight: &Sight<'_>) -> f32 {
         return MISS;
     }
     let growth = libm::logf(blob.area as f32 / target.area());
-    cost += (-SMALLER * growth).max(LARGER * growth);
+    // With no recent place to go by, size counts for more.
+    cost += (-SMALLER * growth).max(LARGER * growth) * (1.0 + target.lost_for.min(1.0));
     if target.is_confirmed() && cost < MISS {
         let mut tints = [Tint::default(); MAX_TINTS];
         cost += COLOUR_WEIGHT * target.colours.mismatch(sight.tints(placed, &mut tints));

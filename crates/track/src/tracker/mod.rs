@@ -23,7 +23,7 @@ use core::time::Duration;
 use seam::Seam;
 use sight::MAX_TINTS;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
-use stillwatch_frame::Size;
+use stillwatch_frame::{Rect, Size};
 use target::Target;
 
 /// The most objects that are followed at once, tentative and hidden ones included.
@@ -32,10 +32,18 @@ pub const MAX_TRACKS: usize = 64;
 const CONFIRMING_SIGHTINGS: u32 = 3;
 const CONFIRMING_TIME: f32 = 0.15;
 const CONFIRMING_TRAVEL: f32 = 0.15;
+/// A track that has gone less far than this after these seconds is a change in the scenery, and is
+/// not reported until it does.
+const ROOTED_TRAVEL: f32 = 0.6;
+const ROOTED_TIME: f32 = 3.0;
 /// Seconds for which a hidden track is still reported.
 const SHOWN_HIDDEN: f32 = 0.5;
 /// A hidden track has left once less than this share of its box is in the frame.
 const IN_FRAME: f32 = 0.8;
+/// A track below this share of the least area has gone into the distance, once it is not plain to see.
+const FADED_SHARE: f32 = 0.75;
+/// A walker who is wider than this share of their height may be two, and says nothing of size.
+const SINGLE_ASPECT: f32 = 0.55;
 /// Seconds for which a track looks like two before it is split.
 const SPLITTING_TIME: f32 = 0.3;
 /// A group's least visible member is redundant when this share of it shows, or when the blob is no
@@ -43,8 +51,6 @@ const SPLITTING_TIME: f32 = 0.3;
 const REDUNDANT_SHARE: f32 = 0.3;
 const REDUNDANT_BULK: f32 = 1.2;
 const REDUNDANT_TIME: f32 = 2.0;
-/// Lengths a second from which a person walks, and so stands upright.
-const WALKING_SPEED: f32 = 0.3;
 
 /// The tracker's settings, which may change at any time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,10 +145,18 @@ impl Tracker {
     pub fn tracks(&self) -> impl Iterator<Item = Track> + '_ {
         let shown = |target: &&Target| {
             let at_edge = target.extent().touches_border(self.size);
-            target.is_confirmed() && target.lost_for <= if at_edge { 0.0 } else { SHOWN_HIDDEN }
+            let rooted = target.travel < ROOTED_TRAVEL && target.alone_for > ROOTED_TIME;
+            target.is_confirmed()
+                && !rooted
+                && target.lost_for <= if at_edge { 0.0 } else { SHOWN_HIDDEN }
         };
         let tracks = self.targets.iter().filter(shown).map(|target| target.report(self.size));
         tracks.filter(|track| track.bounds.area() > 0)
+    }
+
+    /// Whether most of what is in `place` is someone who walked there, and now stands still.
+    pub fn is_standing_person(&self, place: Rect) -> bool {
+        self.targets.iter().any(|target| target.stands_at(place.into()))
     }
 
     /// Forgets the scene and its objects. Ids go on.
@@ -184,10 +198,7 @@ impl Tracker {
     fn start(&mut self, blob: usize, step: &Step<'_>) {
         let blob = step.sight.blobs.get(blob);
         if blob.area >= step.options.min_area {
-            self.add(Target::new(
-                Patch { extent: blob.bounds.into(), area: blob.area as f32 },
-                step.now,
-            ));
+            self.add(Target::new(blob.into(), step.now));
         }
     }
 
@@ -203,11 +214,8 @@ impl Tracker {
         let (usual, target) = (self.usual(seen.extent, step), &mut self.targets[index]);
         target.observe(seen, usual, self.size, seconds);
 
-        let seam = step
-            .options
-            .clusters
-            .then(|| seam::find(seen, area > own.area, usual, sight))
-            .flatten();
+        let seam =
+            step.options.clusters.then(|| seam::find(seen, own.into(), usual, sight)).flatten();
         target.double_for =
             (target.double_for + if seam.is_some() { seconds } else { -seconds / 2.0 }).max(0.0);
         match seam {
@@ -221,8 +229,8 @@ impl Tracker {
     fn learn_from(&mut self, index: usize, Patch { extent, area }: Patch, step: &Step<'_>) {
         let (target, mut tints) = (&mut self.targets[index], [Tint::default(); MAX_TINTS]);
         target.colours.adapt(step.sight.tints(target.extent(), &mut tints), step.seconds);
-        let walks = target.kind() == Kind::Pedestrian && target.speed() > WALKING_SPEED;
-        if walks && target.is_confirmed() && !extent.touches_border(self.size) {
+        let single = target.extent().aspect() < SINGLE_ASPECT;
+        if single && target.is_walking() && !extent.touches_border(self.size) {
             let build = Build { width: extent.size[X], height: extent.size[Y], area };
             self.perspective.learn(extent.centre[Y], build, step.seconds);
         }
@@ -230,13 +238,14 @@ impl Tracker {
 
     /// The larger part keeps the id. A piece that has merely drifted off must earn one of its own.
     fn split(&mut self, index: usize, seam: Seam, step: &Step<'_>) {
-        if seam.abreast {
+        let (Seam::Abreast([kept, _]) | Seam::Apart(kept)) = seam;
+        if let Seam::Abreast([_, smaller]) = seam {
             let mut other = self.targets[index];
             (other.id, other.since) = (self.take_id(), step.now);
-            other.shrink_to(seam.parts[1]);
+            other.shrink_to(smaller);
             self.add(other);
         }
-        self.targets[index].shrink_to(seam.parts[0]);
+        self.targets[index].shrink_to(kept);
     }
 
     fn follow_group(&mut self, members: &[usize], blob: usize, step: &Step<'_>) {
@@ -263,7 +272,9 @@ impl Tracker {
             // A track gets no more benefit of the doubt than its past has earned.
             let patience = if target.is_confirmed() { 2.0 * target.alone_for } else { 0.0 };
             let in_frame = target.extent().share_in(&frame) >= IN_FRAME;
+            let faded = target.area() < step.options.min_area as f32 * FADED_SHARE;
             target.lost_for <= if in_frame { patience.min(memory) } else { 0.0 }
+                && !(faded && target.state != TrackState::Visible)
                 && target.redundant_for <= REDUNDANT_TIME.min(target.alone_for)
         });
         for index in 0..self.targets.len() {

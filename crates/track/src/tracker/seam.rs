@@ -22,13 +22,16 @@ const PERSON_SHARE: f32 = 0.25;
 const PIECE_SHARE: f32 = 0.05;
 /// Pieces have drifted apart when the gap between them is this share of the whole.
 const WIDE_GAP: f32 = 0.2;
+/// Or when they fill less than this share of a box that is too wide for a person.
+const SPARSE: f32 = 0.5;
 
-/// The two objects in a box, the larger first.
+/// How a box holds more than one object.
 #[derive(Clone, Copy, Debug)]
-pub struct Seam {
-    pub parts: [Patch; 2],
-    /// Whether they are two people abreast, and not merely pieces that have drifted apart.
-    pub abreast: bool,
+pub enum Seam {
+    /// Two people, the larger first.
+    Abreast([Patch; 2]),
+    /// Pieces that have drifted away from this one.
+    Apart(Patch),
 }
 
 /// Which samples of a box are probably foreground, by column and by row.
@@ -93,8 +96,9 @@ impl Grid {
     }
 }
 
-/// Looks for two objects in `seen`, which may be `in_pieces`. `usual` is a person's build there.
-pub fn find(seen: Patch, in_pieces: bool, usual: Option<Build>, sight: &Sight<'_>) -> Option<Seam> {
+/// Looks for two objects in `seen`, which is the blob `own` and any loose pieces. `usual` is
+/// a person's build there.
+pub fn find(seen: Patch, own: Patch, usual: Option<Build>, sight: &Sight<'_>) -> Option<Seam> {
     let Patch { extent, area } = seen;
     let bulk = usual.map(|usual| area / usual.area);
     let maybe_pair =
@@ -104,7 +108,10 @@ pub fn find(seen: Patch, in_pieces: bool, usual: Option<Build>, sight: &Sight<'_
         extent.size[X] < LARGEST_PERSON[X] * usual.width
             && extent.size[Y] < LARGEST_PERSON[Y] * usual.height
     });
-    let maybe_apart = in_pieces && !one_person;
+    let maybe_apart = area > own.area && !one_person;
+    if maybe_apart && extent.aspect() > PERSON_ASPECT.end && area < SPARSE * extent.area() {
+        return Some(Seam::Apart(own));
+    }
     if !maybe_pair && !maybe_apart {
         return None;
     }
@@ -113,12 +120,12 @@ pub fn find(seen: Patch, in_pieces: bool, usual: Option<Build>, sight: &Sight<'_
         let likely = bulk.is_some_and(|bulk| PAIR_BULK.contains(&bulk));
         let deep = floor < if likely { SHALLOW_VALLEY } else { DEEP_VALLEY };
         if deep && parts.iter().all(|part| PERSON_ASPECT.contains(&part.extent.aspect())) {
-            return Some(Seam { parts, abreast: true });
+            return Some(Seam::Abreast(parts));
         }
     }
     [X, Y].into_iter().filter(|_| maybe_apart).find_map(|axis| {
         let (parts, _) = grid.valley(axis, PIECE_SHARE)?;
         let gap = extent.size[axis] - parts[0].extent.size[axis] - parts[1].extent.size[axis];
-        (gap > WIDE_GAP * extent.size[axis]).then_some(Seam { parts, abreast: false })
+        (gap > WIDE_GAP * extent.size[axis]).then_some(Seam::Apart(parts[0]))
     })
 }

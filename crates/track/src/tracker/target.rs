@@ -12,6 +12,8 @@ use stillwatch_frame::{Point, Size};
 
 /// How much the velocity changes in a second. Ground is foreshortened, so less from top to bottom.
 const AGILITY: [f32; 2] = [0.8, 0.4];
+/// The speed above which agility grows in step with it, as perspective bends a fast path.
+const BRISK_SPEED: f32 = 1.5;
 /// The standard deviation of a new object's velocity.
 const FIRST_SPEED: f32 = 3.0;
 /// A hidden object's velocity fades over this time, as it may have stopped behind something.
@@ -23,18 +25,29 @@ const MISFIT_ERROR: f32 = 0.15;
 const MISFIT: [f32; 2] = [0.8, 0.3];
 /// The error of a place in a group, for an object that shows in full.
 const GROUP_ERROR: [f32; 2] = [0.08, 0.12];
-/// The time in which a box follows its blob: in plain view, at the frame's edge and in a group.
-const SIZE_TIME: f32 = 0.3;
-const ENTERING_TIME: f32 = 0.1;
+/// The time in which a box follows its blob: a person's, whose limbs swing; a rigid object's; one
+/// at the frame's edge; and one in a group.
+const PERSON_SIZE_TIME: f32 = 0.3;
+const RIGID_SIZE_TIME: f32 = 0.12;
+const ENTERING_TIME: f32 = 0.05;
 const GROUP_SIZE_TIME: f32 = 1.0;
 /// How many times slower a person's box goes to a size that is off the usual by all of it.
 const RELUCTANCE: f32 = 30.0;
 /// The same for any box that shrinks to a blob of the wrong size.
 const SHRINKING_RELUCTANCE: f32 = 3.0;
+/// The time over which a rigid object's growth is measured, and the most that it can be.
+const GROWTH_TIME: f32 = 0.4;
+const TOP_GROWTH: f32 = 1.5;
 const SHAPE_TIME: f32 = 2.0;
 /// A target rests when static objects are this share of it, and it is slower than this.
 const RESTING_SHARE: f32 = 0.6;
 const RESTING_SPEED: f32 = 0.5;
+/// The speed from which a person walks, and the way that they must have come to be sure of it.
+const WALKING_SPEED: f32 = 0.3;
+const WALKED: f32 = 1.0;
+/// A person stands at a place that has this share of their height, and this much of itself in their
+/// box. Luggage that a track was left on is lower.
+const STANDING_SHARE: f32 = 0.75;
 /// Cleaning a mask rounds off heads and feet, so boxes are reported this much larger.
 const MARGIN: f32 = 1.05;
 
@@ -47,10 +60,14 @@ pub struct Target {
     pub axes: [Kalman; 2],
     pub colours: ColourModel,
     size: [f32; 2],
+    /// The change in the logarithm of its size in a second, as it comes nearer.
+    growth: f32,
     /// The number of its pixels, as a share of its box.
     fill: f32,
     /// The running mean of its blobs' width over height, or zero before that is known.
     aspect: f32,
+    /// Its height when it last walked, or zero.
+    walking_height: f32,
     origin: [f32; 2],
     /// The furthest that it has been from its origin.
     pub travel: f32,
@@ -72,8 +89,10 @@ persist!(Target {
     axes,
     colours,
     size,
+    growth,
     fill,
     aspect,
+    walking_height,
     origin,
     travel,
     sightings,
@@ -85,7 +104,7 @@ persist!(Target {
 
 /// The share of the way that a running mean with this memory goes in one step.
 fn rate(seconds: f32, memory: f32) -> f32 {
-    seconds / (memory + seconds)
+    seconds / (memory + seconds).max(f32::MIN_POSITIVE)
 }
 
 impl Target {
@@ -128,9 +147,29 @@ impl Target {
         }
     }
 
+    pub fn is_walking(&self) -> bool {
+        self.is_confirmed() && self.kind() == Kind::Pedestrian && self.speed() > WALKING_SPEED
+    }
+
+    pub fn stands_at(&self, place: Extent) -> bool {
+        let height = self.walking_height.max(self.size[Y]);
+        self.walking_height > 0.0
+            && self.kind() == Kind::Pedestrian
+            && self.speed() < RESTING_SPEED
+            && place.size[Y] >= STANDING_SHARE * height
+            && place.share_in(&self.extent()) >= STANDING_SHARE
+    }
+
     pub fn predict(&mut self, seconds: f32) {
-        let length = self.extent().length();
+        if self.state != TrackState::Visible {
+            self.growth *= libm::expf(-seconds / GROWTH_TIME);
+        }
+        let nearer = libm::expf(self.growth * seconds.min(GROWTH_TIME));
+        self.size = self.size.map(|side| side * nearer);
+        let length = self.extent().length() * (self.speed() / BRISK_SPEED).max(1.0);
         for (axis, agility) in self.axes.iter_mut().zip(AGILITY) {
+            // Speed in the picture goes with the square of size, on a straight road.
+            axis.velocity *= nearer * nearer;
             if self.state == TrackState::Hidden {
                 axis.velocity *= libm::expf(-seconds / COASTING_TIME);
             }
@@ -158,7 +197,7 @@ impl Target {
         let (Patch { extent: seen, area }, whole) = (seen, !seen.extent.touches_border(frame));
         let early = 1.0 / (self.sightings as f32 + 1.0);
         let person = usual.filter(|_| self.kind() == Kind::Pedestrian);
-        let nested = self.extent().nested_with(&seen);
+        let (nested, rigid) = (self.extent().nested_with(&seen), self.kind() != Kind::Pedestrian);
         let (mut centre, mut errors) = (seen.centre, [BLOB_ERROR; 2]);
         for axis in [X, Y] {
             let (side, seen_side) = (self.size[axis], seen.size[axis]);
@@ -175,11 +214,18 @@ impl Target {
                     None if seen_side < side => SHRINKING_RELUCTANCE * doubt,
                     None => 0.0,
                 };
-                memory = SIZE_TIME * (1.0 + reluctance.max(0.0));
+                memory = if rigid { RIGID_SIZE_TIME } else { PERSON_SIZE_TIME };
+                memory *= 1.0 + reluctance.max(0.0);
             }
             self.size[axis] += rate(seconds, memory).max(early) * (seen_side - side);
         }
         self.correct(centre, errors);
+        // A change along one side only is an occlusion or a turn, and not a change of distance.
+        let [wider, taller] = [X, Y].map(|axis| libm::logf(self.size[axis] / nested.size[axis]));
+        let both = wider.min(taller).max(0.0) + wider.max(taller).min(0.0);
+        let growth = self.growth + both / (GROWTH_TIME + seconds);
+        let top = TOP_GROWTH.min(self.speed());
+        self.growth = if rigid && whole { growth.max(-top).min(top) } else { 0.0 };
         let shape_rate = rate(seconds, SHAPE_TIME).max(early);
         self.fill += shape_rate * (area / seen.area() - self.fill);
         // What the frame cuts off has another shape, which is better than none after a while.
@@ -188,6 +234,10 @@ impl Target {
             self.aspect = aspect;
         } else if whole {
             self.aspect += shape_rate * (aspect - self.aspect);
+        }
+        if self.is_walking() && self.travel >= WALKED {
+            let memory = if self.walking_height == 0.0 { 0.0 } else { SHAPE_TIME };
+            self.walking_height += rate(seconds, memory) * (self.size[Y] - self.walking_height);
         }
         self.alone_for += seconds;
         (self.redundant_for, self.state) = (0.0, TrackState::Visible);
@@ -222,7 +272,7 @@ impl Target {
         }
         (self.size, self.fill) = (part.extent.size, part.area / part.extent.area());
         (self.aspect, self.double_for) = (part.extent.aspect(), 0.0);
-        self.colours = ColourModel::default();
+        (self.colours, self.walking_height) = (ColourModel::default(), 0.0);
     }
 
     pub fn report(&self, frame: Size) -> Track {
