@@ -71,12 +71,13 @@ fn scale(isa: impl Isa, plane: &mut [u8], black: i16, gain: i16) {
     }
 }
 
-/// Whether a picture is grey, or as good as grey, in whatever format it came.
-pub fn is_colourless(picture: &Picture) -> bool {
+/// The share of a picture that has colour, from a sparse sample. Grey is 0 in whatever format it came.
+pub fn colourfulness(picture: &Picture) -> f32 {
     const GRID: usize = 8;
     let Size { width, height } = picture.size();
     let along = |step: usize, side: usize| (2 * step + 1) * side / (2 * GRID);
     let pixels = (0..GRID * GRID)
         .map(|cell| picture.pixel(along(cell % GRID, width), along(cell / GRID, height)));
-    pixels.filter(|[_, cb, cr]| cb.abs_diff(128).max(cr.abs_diff(128)) > 2).count() < GRID / 2
+    pixels.filter(|[_, cb, cr]| cb.abs_diff(128).max(cr.abs_diff(128)) > 2).count() as f32
+        / (GRID * GRID) as f32
 }

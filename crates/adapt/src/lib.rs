@@ -37,7 +37,7 @@ mod survey;
 mod texture;
 
 pub use displacement::DisplacementCheck;
-pub use exposure::{expose, find_unclipped, is_colourless, level};
+pub use exposure::{colourfulness, expose, find_unclipped, level};
 pub use restlessness::Restlessness;
 pub use scene_change::{Change, SceneWatch, Signs};
 pub use shake::{Shift, Stabiliser};

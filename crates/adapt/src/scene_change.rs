@@ -8,6 +8,8 @@ use stillwatch_frame::Size;
 /// A gain that changes by this factor within about [`LIGHT_MEMORY`] is a change of lighting.
 const LIGHT_STEP: f32 = 1.4;
 const LIGHT_MEMORY: f32 = 1.5;
+/// Seconds over which what is usual is averaged.
+const USUAL_MEMORY: f32 = 2.0;
 /// Changes this close together are one.
 const EPISODE: Duration = Duration::from_millis(1500);
 /// The share of the picture in the mask at which a lighting change has beaten the gain.
@@ -17,7 +19,7 @@ const FLOODED_TIME: Duration = Duration::from_millis(400);
 const RELIT: f32 = 0.4;
 /// The view has moved if it is recognised less than this share of the usual, with little in the way.
 const UNFAMILIAR: f32 = 0.75;
-/// The share of the picture that must then differ from the background.
+/// How much more of the picture than usual must then differ from the background.
 const NEW_VIEW_SHARE: f32 = 0.08;
 /// The view is covered if it is recognised less than this share of the usual, whatever is in the way.
 const COVERED: f32 = 0.35;
@@ -32,6 +34,9 @@ const WHITE_OUT: f32 = 0.9;
 /// A shift of this many pixels at 320×240 that holds for [`MOVED_TIME`] is no longer shake.
 const MOVED: f32 = 3.0;
 const MOVED_TIME: Duration = Duration::from_millis(2000);
+/// A switch between colour and grey changes the colourfulness by this factor, from or to this much.
+const MODE_FACTOR: f32 = 8.0;
+const MODE_COLOUR: f32 = 0.15;
 /// A switch between colour and grey must last this long.
 const MODE_TIME: Duration = Duration::from_millis(80);
 
@@ -52,8 +57,8 @@ pub struct Signs {
     pub brightening: f32,
     /// How far it had moved.
     pub shift: Shift,
-    /// Whether only one of the frame and the background had colour.
-    pub other_colour_mode: bool,
+    /// Its [`colourfulness`](crate::colourfulness).
+    pub colourfulness: f32,
     /// The share of the picture that was foreground.
     pub foreground: f32,
     /// The share that matched no background mode: specks, shadows and highlights too.
@@ -77,6 +82,8 @@ pub struct SceneWatch {
     /// The logarithm of the recent change in gain.
     recent_light: f32,
     usually_recognised: f32,
+    usually_unmatched: f32,
+    usual_colourfulness: Option<f32>,
     in_doubt_for: Duration,
     moved_for: Duration,
     moved_to: Shift,
@@ -90,6 +97,8 @@ pub struct SceneWatch {
 persist!(SceneWatch {
     recent_light,
     usually_recognised,
+    usually_unmatched,
+    usual_colourfulness,
     in_doubt_for,
     moved_for,
     moved_to,
@@ -111,17 +120,19 @@ impl SceneWatch {
         let stepped = self.recent_light.abs() > libm::logf(LIGHT_STEP);
 
         let familiar = survey.recognised / self.usually_recognised.max(0.01);
-        let turned =
-            familiar < UNFAMILIAR && signs.hidden < IN_THE_WAY && signs.unmatched > NEW_VIEW_SHARE;
-        let lost = turned
-            || familiar < COVERED && signs.foreground > FLOODED
-            || signs.foreground > WHITE_OUT;
+        let turned = familiar < UNFAMILIAR
+            && signs.hidden < IN_THE_WAY
+            && signs.unmatched > self.usually_unmatched + NEW_VIEW_SHARE;
+        let white_out = signs.foreground > WHITE_OUT;
+        let covered = familiar < COVERED && signs.foreground > FLOODED;
+        let lost = turned || covered || white_out && (signs.young || !survey.has_pattern);
+        let following = (seconds / USUAL_MEMORY).min(1.0);
         if !lost {
-            self.usually_recognised +=
-                (survey.recognised - self.usually_recognised) * (seconds / 2.0).min(1.0);
+            self.usually_recognised += (survey.recognised - self.usually_recognised) * following;
+            self.usually_unmatched += (signs.unmatched - self.usually_unmatched) * following;
         }
         let blocked = survey.partly_intact && !turned;
-        let patience = if signs.young && signs.foreground > WHITE_OUT {
+        let patience = if signs.young && white_out {
             Duration::ZERO
         } else if blocked {
             BLOCKED_VIEW_TIME
@@ -139,14 +150,24 @@ impl SceneWatch {
         self.moved_to = if held { self.moved_to } else { signs.shift };
         let moved = lasted(&mut self.moved_for, held) >= MOVED_TIME;
 
-        let other_mode = lasted(&mut self.other_mode_for, signs.other_colour_mode) >= MODE_TIME;
+        let usual_colour = self.usual_colourfulness.get_or_insert(signs.colourfulness);
+        let (greyer, brighter) =
+            (usual_colour.min(signs.colourfulness), usual_colour.max(signs.colourfulness));
+        // A colourful visitor in a grey scene hides its pattern, and a change of mode does not.
+        let other_mode = brighter > MODE_COLOUR
+            && greyer < brighter / MODE_FACTOR
+            && (familiar > UNFAMILIAR || signs.colourfulness == 0.0 && !survey.partly_intact);
+        if !other_mode {
+            *usual_colour += (signs.colourfulness - *usual_colour) * following;
+        }
+        let other_mode = lasted(&mut self.other_mode_for, other_mode) >= MODE_TIME;
         // Shadows and highlights are ordinary, except as what a sudden change of light has left over.
         let share = if self.episode.is_zero() { signs.foreground } else { signs.unmatched };
-        let flooded = share > FLOODED && !lost && survey.relit > RELIT;
+        let flooded = share > FLOODED && !lost && (survey.relit > RELIT || white_out);
         let flooded = lasted(&mut self.flooded_for, flooded) >= FLOODED_TIME;
         let change = if new_view || moved {
             Change::View
-        } else if other_mode && !(lost && survey.partly_intact) || flooded {
+        } else if other_mode || flooded {
             Change::Lighting
         } else if stepped {
             Change::Exposure
@@ -155,8 +176,10 @@ impl SceneWatch {
             return None;
         };
         let usually_recognised = if change == Change::View { 0.0 } else { self.usually_recognised };
+        let usual_colourfulness = self.usual_colourfulness.filter(|_| change == Change::Exposure);
         *self = Self {
             usually_recognised,
+            usual_colourfulness,
             episode: EPISODE,
             announce: self.episode.is_zero(),
             ..Self::default()
@@ -169,10 +192,18 @@ impl SceneWatch {
         self.announce
     }
 
+    /// Whether a change came so lately that a further one would be part of it.
+    pub fn is_recovering(&self) -> bool {
+        !self.episode.is_zero()
+    }
+
     /// Whether the scene may be changing, so that its foreground says little about objects.
     pub fn is_unsettled(&self) -> bool {
-        !self.in_doubt_for.is_zero()
-            || !self.other_mode_for.is_zero()
-            || !self.flooded_for.is_zero()
+        !self.in_doubt_for.is_zero() || self.is_relighting()
+    }
+
+    /// Whether a change of [lighting](Change::Lighting) seems to be under way.
+    pub fn is_relighting(&self) -> bool {
+        !self.other_mode_for.is_zero() || !self.flooded_for.is_zero()
     }
 }

@@ -24,6 +24,8 @@ const PLAIN_REACH: f32 = 0.08;
 const LEAST_SUPPORT: f32 = 0.06;
 /// A patch whose ratio is within this share of the gain is lit like the rest.
 const SAME_LIGHT: f32 = 0.15;
+/// A share of fewer patches than this means nothing.
+const LEAST_PATCHES: f32 = 6.0;
 /// The light is uneven when this share of the recognised patches are not.
 const UNEVEN: f32 = 0.15;
 
@@ -44,6 +46,8 @@ pub struct Survey {
     pub gain: f32,
     /// The standard deviation of the noise between the two, in grey levels.
     pub noise: f32,
+    /// Whether the background has enough pattern to be recognised by.
+    pub has_pattern: bool,
     /// The share of the background's patterned patches that the frame still shows.
     pub recognised: f32,
     /// The share of those whose light has not changed by the gain.
@@ -85,8 +89,9 @@ impl Survey {
             gain,
             noise: noise(&patches),
             unrecognised: patches.map(|patch| patch.has_pattern && !patch.same_pattern),
-            recognised: if patterned < 6.0 { 1.0 } else { same / patterned },
-            relit: count(&|patch| patch.same_pattern && off_gain(patch)) / same.max(6.0),
+            has_pattern: patterned >= LEAST_PATCHES,
+            recognised: if patterned < LEAST_PATCHES { 1.0 } else { same / patterned },
+            relit: count(&|patch| patch.same_pattern && off_gain(patch)) / same.max(LEAST_PATCHES),
             partly_intact: (0..ROWS).any(|row| intact(row * COLUMNS, 1, COLUMNS))
                 || (0..COLUMNS).any(|column| intact(column, COLUMNS, ROWS)),
         }

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 use std::time::Duration;
 use stillwatch_adapt::{
     Change, DisplacementCheck, Restlessness, SceneWatch, Shift, Signs, Stabiliser, Survey,
-    TextureCheck, is_colourless, level,
+    TextureCheck, colourfulness, level,
 };
 use stillwatch_compute::{Engine, Memory};
 use stillwatch_frame::{Bitmap, Picture, PixelFormat, Range, Rect, Size};
@@ -77,8 +77,8 @@ fn levelling_leaves_clipped_pixels_as_bright_as_the_background() {
     let scene = Image::from_fn(SIZE, |x, _| [if x < 160 { 100 } else { 240 }, 128, 128]);
     let mut frame = picture(&scene.clone().gain(1.25));
     level(&Engine::default(), &mut frame, &picture(&scene), 1.25);
-    assert!(frame == picture(&scene) && is_colourless(&frame));
-    assert!(!is_colourless(&picture(Scene::new(SIZE, 1).backdrop())));
+    assert!(frame == picture(&scene) && colourfulness(&frame) == 0.0);
+    assert!(colourfulness(&picture(Scene::new(SIZE, 1).backdrop())) > 0.3);
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn a_quick_change_of_light_is_news_once_and_a_slow_one_never() {
             survey,
             brightening,
             shift,
-            other_colour_mode: false,
+            colourfulness: 0.5,
             foreground: 0.0,
             unmatched: 0.0,
         };

@@ -81,9 +81,8 @@ impl Arrivals {
 
         let outlines = review.bench.outline(index, &input);
         let outline = outlines.whole;
-        if outline.presence() >= -AGREEMENT
-            && let Some(owner) = known_owner(review, index, objects)
-        {
+        let owner = known_owner(review, index, objects);
+        if let Some(owner) = owner.filter(|_| outline.presence() >= -AGREEMENT) {
             return objects.extend(review, index, owner);
         }
         // What rests on a background that was never proven is more likely the scene than news.
@@ -122,7 +121,10 @@ impl Arrivals {
             _ => return,
         };
         match verdict {
-            Some(Verdict::NewObject) => objects.confirm(review, index, &outlines),
+            Some(Verdict::NewObject) => match owner {
+                Some(owner) => objects.extend(review, index, owner),
+                None => objects.confirm(review, index, &outlines),
+            },
             _ if outline.freedom() < LEAST_FREEDOM => return,
             Some(Verdict::RemovedObject) => review.heal_ghost(index, &outlines, objects),
             None if input.settings.absorb_unclassified && entry.trying >= rest_time => {

@@ -57,6 +57,8 @@ pub struct Input<'a> {
     pub views: Views<'a>,
     /// Pixels that were taken for shadow and for highlight. They may be the faint parts of an object.
     pub lit: [&'a Bitmap; 2],
+    /// Where leaves or water keep the picture restless. Small things at rest there are part of that.
+    pub restless: Option<&'a Bitmap>,
     /// If given, only these pixels can make up an object: those that a state machine calls static.
     pub eligible: Option<&'a Bitmap>,
     /// When the frame was taken.

@@ -1,8 +1,8 @@
 //! Confirmed objects: their alarms, their changing shapes, and their going.
 
 use super::layer::{Census, Layer};
-use super::workbench::{leans_to_a_ghost, runs_within};
-use super::{Moment, Report, ReportKind, Review};
+use super::workbench::{is_doubtful, is_plainly_an_object, runs_within};
+use super::{Input, Moment, Report, ReportKind, Review};
 use crate::Outlines;
 use crate::outline::contrast;
 use alloc::vec::Vec;
@@ -34,6 +34,9 @@ const RESTLESS: f32 = 0.25;
 const GRACE: Duration = Duration::from_millis(5000);
 /// How long it waits with both, as a person is who waits, or luggage in a dense crowd.
 const LONGEST_GRACE: Duration = Duration::from_millis(60_000);
+
+/// Amid restless scenery, an object smaller than this many of the smallest is a leaf that has paused.
+const LEAF_REGIONS: u32 = 8;
 
 /// A thing that has come to rest in the scene.
 #[derive(Clone, Copy, Debug, Default)]
@@ -125,7 +128,7 @@ impl Objects {
         self.layer.clear();
     }
 
-    /// Makes region `index` an object, but for slabs that look like a ghost beside it.
+    /// Makes region `index` an object, but for slabs that may be a ghost beside it.
     /// With the list full, it waits for a place.
     pub fn confirm(&mut self, review: &Review<'_>, index: usize, outlines: &Outlines) {
         let free = (0..MAX_OBJECTS as u8)
@@ -133,7 +136,9 @@ impl Objects {
         let Some(label) = free else { return };
         let (bench, now) = (&*review.bench, review.input.now);
         let bounds = bench.region(index).bounds;
-        let slabs = outlines.slabs.iter().filter(|(_, slab)| !leans_to_a_ghost(slab));
+        let has_plain_part = outlines.slabs.iter().any(|(_, slab)| is_plainly_an_object(slab));
+        let slabs =
+            outlines.slabs.iter().filter(|(_, slab)| !(has_plain_part && is_doubtful(slab)));
         let runs = slabs.flat_map(|&(slab, _)| runs_within(&bench.components, index, slab));
         self.list.push(Object {
             id: self.ids.take(),
@@ -201,7 +206,9 @@ impl Objects {
 
             let expired =
                 input.settings.absorb_after.is_some_and(|limit| now.since(object.since) >= limit);
-            let absorbed = (object.dismissed || expired) && in_plain_view && !input.frozen;
+            let absorbed = (object.dismissed || expired || is_a_leaf(object, &input))
+                && in_plain_view
+                && !input.frozen;
             if absorbed || now.since(object.last_present) >= GONE_TIME {
                 layer.release(&review.bench.pixels, object.extent, None);
                 if absorbed {
@@ -268,6 +275,17 @@ fn stirred_pixels(bounds: Rect, layer: &Layer, novel: &Bitmap, review: &Review<'
         let row = |y| (left..left + third).step_by(across).filter(|&x| has_stirred(x, y)).count();
         across * down * around.rows().step_by(down).map(row).sum::<usize>()
     })
+}
+
+fn is_a_leaf(object: &Object, input: &Input<'_>) -> bool {
+    let small = object.area < LEAF_REGIONS as usize * input.settings.min_area;
+    !object.abandoned
+        && small
+        && input.restless.is_some_and(|restless| {
+            let around =
+                object.bounds.grown(object.bounds.width.max(object.bounds.height), restless.size());
+            3 * restless.count_in(around) > around.area()
+        })
 }
 
 fn raise_alarm_if_due(object: &mut Object, review: &mut Review<'_>) {

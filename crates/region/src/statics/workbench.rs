@@ -19,6 +19,8 @@ const PLAIN_SHARPNESS: f32 = 30.0;
 /// The same for a ghost. A faint object's outline is lost among the background's own edges.
 const GHOST_SHARPNESS: f32 = 45.0;
 const PLAIN_GHOST: f32 = -0.4;
+/// A sharp slab with less evidence than this is left out of an object that it joins.
+const DOUBTFUL: f32 = 0.15;
 
 /// The correlations of gradients above and below which two patterns are the same, and differ.
 const SAME_PATTERN: f32 = 0.7;
@@ -214,10 +216,8 @@ pub fn is_plainly_an_object(slab: &Outline) -> bool {
         && slab.sharpness() >= PLAIN_SHARPNESS
 }
 
-pub fn leans_to_a_ghost(slab: &Outline) -> bool {
-    slab.free >= SLAB_PROBES
-        && slab.sharpness() > GHOST_SHARPNESS
-        && slab.evidence(0.0) < PLAIN_GHOST / 3.0
+pub fn is_doubtful(slab: &Outline) -> bool {
+    slab.free >= SLAB_PROBES && slab.sharpness() > GHOST_SHARPNESS && slab.evidence(0.0) < DOUBTFUL
 }
 
 /// The parts of a region's runs that lie in `slab`.

@@ -3,10 +3,13 @@
 use super::Pipeline;
 use super::plan::{Plan, seconds};
 use core::time::Duration;
-use stillwatch_adapt::{Change, Signs, is_colourless};
+use stillwatch_adapt::{Change, Signs, scaled_length};
 use stillwatch_compute::{Engine, dispatch};
-use stillwatch_frame::Bitmap;
-use stillwatch_region::statics::StaticObjects;
+use stillwatch_frame::{Bitmap, Picture};
+use stillwatch_region::Quorum;
+
+/// How far around the mask the background is guessed, at 320×240.
+const MARGIN: f32 = 3.0;
 
 impl Pipeline {
     /// The change that this frame completes, if any.
@@ -15,13 +18,13 @@ impl Pipeline {
         engine: &Engine,
         plan: &Plan,
         elapsed: Duration,
-        colourless: bool,
+        colourfulness: f32,
     ) -> Option<Change> {
         let (survey, brightening) = self.camera.take_survey()?;
         let share = |pixels: &Bitmap| {
             dispatch!(engine.level(), _ => pixels.count()) as f32 / plan.size.area() as f32
         };
-        self.camera.watch.update(&Signs {
+        let change = self.camera.watch.update(&Signs {
             elapsed,
             young: self.models.age < seconds(plan.config.warm_up),
             hidden: survey.hidden_by(&self.mask),
@@ -29,22 +32,63 @@ impl Pipeline {
             survey,
             brightening,
             shift: self.camera.shift,
-            other_colour_mode: colourless != is_colourless(&self.models.background),
+            colourfulness,
             foreground: share(&self.mask),
             unmatched: share(&self.raw.foreground)
                 + share(&self.raw.shadow)
                 + share(&self.raw.highlight),
-        })
+        });
+        if change.is_none()
+            && !self.camera.watch.is_unsettled()
+            && !self.camera.watch.is_recovering()
+        {
+            self.settled_mask.copy_from(&self.mask);
+        } else if self.camera.watch.is_relighting() {
+            // Nearly all of this mask is the new light.
+            self.mask.copy_from(&self.settled_mask);
+        }
+        change
     }
 
-    /// Learns the same view in another light, and keeps the objects in it.
+    /// Learns the same view in another light, and guesses at what objects and people hide.
     pub(super) fn relearn(&mut self, engine: &Engine) {
-        let owned = self.statics.as_ref().map(StaticObjects::owned);
-        self.models.relearn(engine, &self.picture, [owned, self.camera.blind()]);
-        self.clear_masks();
         if let Some(statics) = &mut self.statics {
+            self.settled_mask.combine(statics.owned(), |mask, owned| mask | owned);
             statics.forget_regions();
-            self.mask.copy_from(statics.owned());
+        }
+        // A margin takes in rims that the mask missed, and what has moved since.
+        Quorum::any(scaled_length(MARGIN, self.mask.size())).vote(
+            engine,
+            &self.settled_mask,
+            &mut self.mask,
+        );
+        paint_over(&mut self.picture, &self.models.background, &self.mask);
+        self.models.relearn(engine, &self.picture);
+        self.clear_masks();
+        self.mask.copy_from(&self.settled_mask);
+    }
+}
+
+/// Fills each run of `hidden` with a blend of the pixels at its two ends. Its luma also keeps the
+/// detail that the `old` background had there.
+fn paint_over(picture: &mut Picture, old: &Picture, hidden: &Bitmap) {
+    let (width, stride) = (picture.size().width, picture.stride());
+    for (channel, plane) in
+        picture.planes_mut().into_iter().enumerate().filter(|(_, plane)| !plane.is_empty())
+    {
+        for y in hidden.occupied_rows() {
+            let (row, old) =
+                (&mut plane[y * stride..][..width], &old.luma()[y * stride..][..width]);
+            let detail = |x: usize| if channel == 0 { i32::from(old[x]) } else { 0 };
+            for run in hidden.runs(y) {
+                let change = |x: usize| row.get(x).map(|&value| i32::from(value) - detail(x));
+                let (left, right) = (change(run.start.wrapping_sub(1)), change(run.end));
+                let Some((left, right)) = left.or(right).zip(right.or(left)) else { continue };
+                for (step, x) in (0..).zip(run.clone()) {
+                    row[x] = (detail(x) + left + (right - left) * step / run.len() as i32)
+                        .clamp(0, 255) as u8;
+                }
+            }
         }
     }
 }

@@ -23,13 +23,16 @@ use freeze::FreezeWatch;
 use models::{Lesson, Models};
 use plan::{Light, Plan};
 use stillwatch_adapt::{
-    Change, DisplacementCheck, Restlessness, Shift, TextureCheck, expose, is_colourless,
+    Change, DisplacementCheck, Restlessness, Shift, TextureCheck, colourfulness, expose,
 };
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_gmm_core::{CubeFilter, Observation, Segmentation};
 use stillwatch_region::Cleaner;
 use stillwatch_region::statics::{Report, StaticObjects};
+
+/// With less colour than this, a frame is as good as grey.
+const COLOURLESS: f32 = 0.06;
 
 /// What a frame gave rise to.
 pub enum Finding {
@@ -63,9 +66,11 @@ pub struct Pipeline {
     restlessness: Option<Restlessness>,
     cleaner: Cleaner,
     last_mask: Bitmap,
+    /// The last mask before the scene began to change, and the pixels of confirmed objects.
+    settled_mask: Bitmap,
 }
 
-persist!(Pipeline { camera, models, raw, mask, started, frozen, stale, any_stale }
+persist!(Pipeline { camera, models, raw, mask, settled_mask, started, frozen, stale, any_stale }
     if_built { statics, movement, probability, freeze_watch, cube, restlessness });
 
 impl Pipeline {
@@ -100,6 +105,7 @@ impl Pipeline {
                 .transpose()?,
             cleaner: Cleaner::new(memory, size)?,
             last_mask: Bitmap::new(memory, size)?,
+            settled_mask: Bitmap::new(memory, size)?,
         })
     }
 
@@ -124,6 +130,7 @@ impl Pipeline {
         (self.started, self.any_stale, self.camera.gain) = (false, false, 1.0);
         self.camera.set_shift(Shift::default());
         self.stale.fill(false);
+        self.settled_mask.fill(false);
         self.clear_masks();
         self.statics.iter_mut().for_each(StaticObjects::clear);
         self.movement.iter_mut().for_each(Movement::clear);
@@ -159,21 +166,21 @@ impl Pipeline {
             return;
         }
         let elapsed = clock.watch();
-        let colourless = is_colourless(&self.picture);
+        let colourfulness = colourfulness(&self.picture);
         self.prepare(engine, plan);
         let even = self.camera.survey().is_some_and(|survey| survey.has_even_light());
-        self.models.follow(plan, Light { colourless, even });
+        self.models.follow(plan, Light { colourless: colourfulness < COLOURLESS, even });
         self.segment(engine, plan, frame);
 
         if !self.frozen
-            && let Some(change) = self.notice_change(engine, plan, elapsed, colourless)
+            && let Some(change) = self.notice_change(engine, plan, elapsed, colourfulness)
         {
             if self.camera.watch.is_news() {
                 report(Finding::SceneChange);
             }
             match change {
                 Change::Exposure => {}
-                Change::Lighting => self.relearn(engine),
+                Change::Lighting => return self.relearn(engine),
                 Change::View => return self.start(engine, plan, frame),
             }
         }

@@ -112,12 +112,9 @@ impl Models {
         }
     }
 
-    /// Starts again from `picture`, except under `kept`, whose background cannot be seen.
-    pub fn relearn(&mut self, engine: &Engine, picture: &Picture, kept: [Option<&Bitmap>; 2]) {
+    /// Starts again from `picture`, except where the host protects the background.
+    pub fn relearn(&mut self, engine: &Engine, picture: &Picture) {
         self.frozen.fill(true);
-        kept.into_iter()
-            .flatten()
-            .for_each(|kept| self.frozen.combine(kept, |all, kept| all & !kept));
         self.restart_chosen(engine, picture);
         self.age = Duration::ZERO;
         self.long_term.resume_training();

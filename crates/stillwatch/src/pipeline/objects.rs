@@ -4,6 +4,7 @@ use super::plan::Plan;
 use super::tracking::Excusing;
 use super::{Finding, Pipeline};
 use core::time::Duration;
+use stillwatch_adapt::Restlessness;
 use stillwatch_compute::Engine;
 use stillwatch_region::Views;
 use stillwatch_region::statics::{self, Moment};
@@ -31,6 +32,7 @@ impl Pipeline {
                 mask: &self.mask,
             },
             lit: [&self.raw.shadow, &self.raw.highlight],
+            restless: self.restlessness.as_ref().map(Restlessness::area),
             eligible: companion.map(|companion| &companion.at_rest),
             now,
             elapsed,

@@ -89,6 +89,29 @@ fn a_switch_to_infrared_and_back_keeps_the_abandoned_object() {
 }
 
 #[test]
+fn a_switch_to_infrared_keeps_what_stands_large_in_the_view() {
+    let van = Actor::block(70, 50).colour([120, 10, 10]).at(40, 50).during(4.0..99.0);
+    for scene in [square(), Scene::plain(SIZE, 1, [220, 170, 60])]
+        .map(|scene| scene.with(van.clone()).with(walker(16.0..20.0).colour([10; 3])))
+    {
+        for switch in [5.0, 12.0] {
+            let film = |time| {
+                if time >= switch { infrared(scene.render(time)) } else { scene.render(time) }
+            };
+            let mut run = Run::new("default");
+            run.watch(switch + 1.0, film, |_, _| ());
+            let night = run.score(22.0, &scene, film);
+            assert!(night.recall() > 0.9 && night.most_strays < 400, "{switch}: {night:?}");
+            assert_eq!(
+                run.kinds().iter().filter(|&&kind| kind == SceneChange).count(),
+                1,
+                "{switch}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_cloud_over_half_of_the_view_is_nothing() {
     let scene = square();
     for stays in [5.0, 90.0] {
