@@ -14,7 +14,7 @@ ZONE_NAME = "</script><b>Tür 門</b>"
 
 # Two boxes are left and taken, one in each half of the view, and a third crosses it.
 SCENE = (
-    "color=gray:s=320x240:r=10:d=60,noise=c0s=30,loop=600:1,trim=duration=60,noise=alls=4:allf=t,"
+    "color=0x789078:s=320x240:r=10:d=60,noise=c0s=30,loop=600:1,trim=duration=60,noise=alls=4:allf=t,"
     "drawbox=60:150:40:36:red:fill:enable='between(t,10,25)',"
     "drawbox=220:150:40:36:blue:fill:enable='between(t,35,50)'[room];"
     "color=yellow:s=24x60:r=10[walker];[room][walker]overlay=(t-4)*80:40:shortest=1"
@@ -93,7 +93,10 @@ def test_events_are_listed_with_pictures_from_before_and_after(page):
         """(images) => Promise.all(images.slice(0, 4).map(async (image) => {
             await image.decode();
             const pen = new OffscreenCanvas(1, 1).getContext("2d");
-            pen.drawImage(image, -image.naturalWidth / 2, -image.naturalHeight / 2);
+            const outline = image.nextElementSibling;
+            const x = outline.offsetLeft + outline.offsetWidth / 2;
+            const y = outline.offsetTop + outline.offsetHeight / 2;
+            pen.drawImage(image, -x, -y, image.width, image.height);
             const [red, green] = pen.getImageData(0, 0, 1, 1).data;
             return red - green;
         }))"""

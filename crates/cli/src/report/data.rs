@@ -1,7 +1,7 @@
 //! What the page's script is told. Times are in seconds.
 
 use crate::summarize::Review;
-use serde_json::{Value, json};
+use serde::Serialize;
 use std::time::Duration;
 use stillwatch::summarize::Event;
 
@@ -14,43 +14,80 @@ fn seconds(time: Duration) -> f64 {
     time.as_millis() as f64 / 1000.0
 }
 
-pub fn describe(
-    review: Review<'_>,
-    events: &[&Event],
+#[derive(Serialize)]
+pub struct Data<'a> {
+    recordings: Vec<Recording<'a>>,
+    complete: bool,
+    from: f64,
+    to: f64,
+    length: f64,
+    /// The summary's address, if it is not in the page.
+    video: Option<String>,
+    activity: Vec<u16>,
+    map: Vec<[f64; 2]>,
+    events: Vec<Card<'a>>,
+}
+
+#[derive(Serialize)]
+struct Recording<'a> {
+    name: &'a str,
+    start: f64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Card<'a> {
+    kind: &'a str,
+    id: u64,
+    time: f64,
+    moment: f64,
+    since: f64,
+    zone: Option<&'a str>,
+    track: Option<u64>,
+    /// Whether the summary slows for it.
+    chosen: bool,
+    outline: Option<[f32; 4]>,
+    /// These two are summary times.
+    play_from: f64,
+    reported_at: f64,
+}
+
+pub fn describe<'a>(
+    review: Review<'a>,
+    events: &[&'a Event],
     outlines: &[Option<[f32; 4]>],
-    video_link: Option<String>,
-) -> Value {
+    video: Option<String>,
+) -> Data<'a> {
     let Review { index, pace, schedule } = review;
     let (from, to) = (pace.from, index.duration().min(pace.to));
-    let recordings = index.sources().iter().map(|source| {
-        json!({ "name": source.name, "start": seconds(review.time_of(source.first_frame)) })
+    let recordings = index.sources().iter().map(|source| Recording {
+        name: &source.name,
+        start: seconds(review.time_of(source.first_frame)),
     });
-    let events = events.iter().zip(outlines).map(|(event, outline)| {
-        json!({
-            "kind": event.kind,
-            "id": event.id,
-            "time": seconds(event.time),
-            "moment": seconds(event.moment()),
-            "since": seconds(event.since),
-            "zone": event.zone,
-            "track": event.track,
-            "chosen": pace.slows_for(event),
-            "outline": outline,
-            "playFrom": summary_time(review, event.moment().saturating_sub(pace.event_margin)),
-            "reportedAt": summary_time(review, event.time),
-        })
+    let events = events.iter().zip(outlines).map(|(event, &outline)| Card {
+        kind: &event.kind,
+        id: event.id,
+        time: seconds(event.time),
+        moment: seconds(event.moment()),
+        since: seconds(event.since),
+        zone: event.zone.as_deref(),
+        track: event.track,
+        chosen: pace.slows_for(event),
+        outline,
+        play_from: summary_time(review, event.moment().saturating_sub(pace.event_margin)),
+        reported_at: summary_time(review, event.time),
     });
-    json!({
-        "recordings": Vec::from_iter(recordings),
-        "complete": index.is_complete(),
-        "from": seconds(from),
-        "to": seconds(to),
-        "length": seconds(schedule.length()),
-        "video": video_link,
-        "activity": activity(review, from, to),
-        "map": map(review),
-        "events": Vec::from_iter(events),
-    })
+    Data {
+        recordings: recordings.collect(),
+        complete: index.is_complete(),
+        from: seconds(from),
+        to: seconds(to),
+        length: seconds(schedule.length()),
+        video,
+        activity: activity(review, from, to),
+        map: map(review),
+        events: events.collect(),
+    }
 }
 
 /// The middle of the summary's frame that shows the source's `time`.

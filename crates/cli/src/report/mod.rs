@@ -79,7 +79,7 @@ impl<'a> Report<'a> {
         }
         let data = data::describe(self.review, &self.events, &self.outlines, link);
         // Without this character, no name can end the element or start a comment in it.
-        let data = data.to_string().replace('<', "\\u003c");
+        let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
         let script = include_str!("page.js");
         write!(self.out, "<script type=\"application/json\" id=\"data\">{data}</script>\n<script type=\"module\">\n{script}</script>\n")
             .and_then(|()| self.out.flush())
