@@ -112,7 +112,9 @@ pub struct Objects {
     pub ids: Ids,
 }
 
-persist!(Objects { list, layer, ids });
+persist!(Objects { list, layer, ids } valid |objects| {
+    objects.list.iter().all(|object| object.extent.x <= objects.layer.owned().size().width)
+});
 
 impl Objects {
     pub fn new(memory: &mut Memory, size: Size, colour: bool) -> Result<Self, OutOfMemory> {
