@@ -17,9 +17,13 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 endif
 
+profile := release
+
 # No threads, explicit vectors, and a standard library without its backtrace printer.
 ifdef FIRMWARE
+profile := firmware
 export RUSTC_BOOTSTRAP := 1
+export RUSTFLAGS += -Zlocation-detail=none -Zfmt-debug=none
 override CARGO_FLAGS += --no-default-features --features stillwatch-compute/nightly \
 	-Zbuild-std=std,panic_unwind -Zbuild-std-features=panic-unwind,optimize_for_size
 endif
@@ -28,7 +32,7 @@ version := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 abi := $(shell sed -n 's/^.define STILLWATCH_ABI_VERSION //p' include/stillwatch.h)
 soname := libstillwatch.so.$(abi)
 shared := libstillwatch.so.$(version)
-built := $(CARGO_TARGET_DIR)/$(TARGET:%=%/)library
+built := $(CARGO_TARGET_DIR)/$(TARGET:%=%/)$(profile)
 sources := $(shell find crates -name '*.rs' -o -name Cargo.toml) Cargo.toml Cargo.lock Makefile
 
 fill = sed -e 's|@VERSION@|$(version)|; s|@SHARED@|$(shared)|; s|@SONAME@|$(soname)|' \
@@ -48,9 +52,9 @@ $(built)/flags: force
 # Cargo's archive shows Rust's runtime to the linker, where it could clash with another Rust
 # library. So its objects are joined into one, in which only our functions stay global.
 $(built)/libstillwatch.a: $(sources) $(built)/flags
-	$(CARGO) rustc --locked -p stillwatch-capi --lib --profile library --crate-type cdylib,staticlib \
+	$(CARGO) rustc --locked -p stillwatch-capi --lib --profile $(profile) --crate-type cdylib,staticlib \
 		$(if $(TARGET),--target $(TARGET) --config 'target.$(TARGET).linker="$(CC)"') $(CARGO_FLAGS) \
-		-- -C link-arg=-Wl,-soname,$(soname)
+		-- -C strip=symbols -C link-arg=-Wl,-soname,$(soname)
 	$(CC) -r -nostdlib -Wl,--gc-sections,--force-group-allocation,-u,stillwatch_version \
 		-Wl,--gc-keep-exported $(built)/libstillwatch_capi.a -o $(built)/stillwatch.o
 	$(OBJCOPY) --strip-debug -R .llvmbc -R .llvmcmd -w --keep-global-symbol 'stillwatch_*' $(built)/stillwatch.o
