@@ -18,7 +18,8 @@ fn stages(criterion: &mut Criterion) {
     };
     let scene = (0..3).map(walker).fold(Scene::new(SIZE, 1), Scene::with);
     let (memory, turn) = (&mut Memory::default(), Turn::whole(Duration::from_millis(40)));
-    let cone = Some(Cone { darkest: 0.4, brightest: 1.15, radius: 0.5, slope: 0.04 });
+    let cone =
+        Some(Cone { darkest: 0.4, brightest: 1.15, radius: 0.5, slope: 0.04, on_grey: false });
     let params = Params { cone, learning_time: 1e4, training_time: 0.0, ..Params::default() };
 
     for level in Level::available() {

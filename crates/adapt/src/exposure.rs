@@ -1,7 +1,7 @@
 //! A picture's overall brightness and colour.
 
 use stillwatch_compute::{Engine, Isa, LANES, Lanes, dispatch};
-use stillwatch_frame::{Bitmap, Picture, Size};
+use stillwatch_frame::{Bitmap, Picture};
 
 /// Luma above this may have been cut off by the sensor.
 const CLIPPED: i16 = 243;
@@ -72,12 +72,26 @@ fn scale(isa: impl Isa, plane: &mut [u8], black: i16, gain: i16) {
 }
 
 /// The share of a picture that has colour, from a sparse sample. Grey is 0 in whatever format it came.
-pub fn colourfulness(picture: &Picture) -> f32 {
-    const GRID: usize = 8;
-    let Size { width, height } = picture.size();
-    let along = |step: usize, side: usize| (2 * step + 1) * side / (2 * GRID);
-    let pixels = (0..GRID * GRID)
-        .map(|cell| picture.pixel(along(cell % GRID, width), along(cell / GRID, height)));
-    pixels.filter(|[_, cb, cr]| cb.abs_diff(128).max(cr.abs_diff(128)) > 2).count() as f32
-        / (GRID * GRID) as f32
+pub fn colourfulness(picture: &Picture, ignored: Option<&Bitmap>) -> f32 {
+    const CELLS: usize = 8;
+    const SPAN: usize = 16;
+    const LEAST_CHROMA: u32 = 3;
+    let [_, cb, cr] = picture.planes();
+    let (mut coloured, mut seen) = (0, 0);
+    for (x, y) in picture
+        .size()
+        .grid(CELLS)
+        .filter(|&(x, y)| !ignored.is_some_and(|ignored| ignored.get(x, y)))
+    {
+        // The mean over a few pixels keeps noise from passing for colour.
+        let start = y * picture.stride() + x.min(picture.stride() - SPAN);
+        let tint = |plane: &[u8]| {
+            plane.get(start..start + SPAN).map_or(0, |span| {
+                span.iter().map(|&value| u32::from(value)).sum::<u32>().abs_diff(128 * SPAN as u32)
+            })
+        };
+        coloured += u32::from(tint(cb).max(tint(cr)) > LEAST_CHROMA * SPAN as u32);
+        seen += 1;
+    }
+    coloured as f32 / seen.max(1) as f32
 }

@@ -34,9 +34,11 @@ const WHITE_OUT: f32 = 0.9;
 /// A shift of this many pixels at 320×240 that holds for [`MOVED_TIME`] is no longer shake.
 const MOVED: f32 = 3.0;
 const MOVED_TIME: Duration = Duration::from_millis(2000);
-/// A switch between colour and grey changes the colourfulness by this factor, from or to this much.
+/// A switch between colour and grey changes the colourfulness by this factor, from this much or to twice it.
 const MODE_FACTOR: f32 = 8.0;
 const MODE_COLOUR: f32 = 0.15;
+/// A blank picture that lasts this long is no glitch.
+const BLANK_TIME: Duration = Duration::from_millis(400);
 /// A switch between colour and grey must last this long.
 const MODE_TIME: Duration = Duration::from_millis(80);
 
@@ -89,6 +91,7 @@ pub struct SceneWatch {
     moved_to: Shift,
     other_mode_for: Duration,
     flooded_for: Duration,
+    blank_for: Duration,
     /// How much longer the present episode lasts.
     episode: Duration,
     announce: bool,
@@ -104,17 +107,37 @@ persist!(SceneWatch {
     moved_to,
     other_mode_for,
     flooded_for,
+    blank_for,
     episode
 });
 
+/// How long something has held. One frame alone is no time, however long it was waited for.
+fn lasted(timer: &mut Duration, holds: bool, elapsed: Duration) -> Duration {
+    *timer = match holds {
+        true if timer.is_zero() => Duration::from_nanos(1),
+        true => timer.saturating_add(elapsed),
+        false => Duration::ZERO,
+    };
+    *timer
+}
+
 impl SceneWatch {
+    /// Takes note of whether a frame is [blank](Survey::blank). True if a lasting blank begins or ends.
+    pub fn note_blank(&mut self, blank: bool, elapsed: Duration) -> bool {
+        let was_lasting = self.blank_for >= BLANK_TIME;
+        let turned = was_lasting != (lasted(&mut self.blank_for, blank, elapsed) >= BLANK_TIME);
+        let news = turned && self.episode.is_zero();
+        if turned && !blank {
+            self.episode = EPISODE;
+        } else if blank {
+            self.episode = self.episode.saturating_sub(elapsed);
+        }
+        news
+    }
     /// The change that this frame completes, if any.
     pub fn update(&mut self, signs: &Signs) -> Option<Change> {
         let (survey, seconds) = (signs.survey, signs.elapsed.as_secs_f32());
-        let lasted = |timer: &mut Duration, holds: bool| {
-            *timer = if holds { timer.saturating_add(signs.elapsed) } else { Duration::ZERO };
-            *timer
-        };
+        let lasted = |timer: &mut Duration, holds: bool| lasted(timer, holds, signs.elapsed);
         self.recent_light =
             self.recent_light * libm::expf(-seconds / LIGHT_MEMORY) + libm::logf(signs.brightening);
         let stepped = self.recent_light.abs() > libm::logf(LIGHT_STEP);
@@ -123,7 +146,8 @@ impl SceneWatch {
         let turned = familiar < UNFAMILIAR
             && signs.hidden < IN_THE_WAY
             && signs.unmatched > self.usually_unmatched + NEW_VIEW_SHARE;
-        let white_out = signs.foreground > WHITE_OUT;
+        let white_out = signs.foreground
+            > if signs.young && !survey.has_pattern { WHITE_OUT / 2.0 } else { WHITE_OUT };
         let covered = familiar < COVERED && signs.foreground > FLOODED;
         let lost = turned || covered || white_out && (signs.young || !survey.has_pattern);
         let following = (seconds / USUAL_MEMORY).min(1.0);
@@ -154,7 +178,9 @@ impl SceneWatch {
         let (greyer, brighter) =
             (usual_colour.min(signs.colourfulness), usual_colour.max(signs.colourfulness));
         // A colourful visitor in a grey scene hides its pattern, and a change of mode does not.
-        let other_mode = brighter > MODE_COLOUR
+        let least =
+            if signs.colourfulness > *usual_colour { 2.0 * MODE_COLOUR } else { MODE_COLOUR };
+        let other_mode = brighter > least
             && greyer < brighter / MODE_FACTOR
             && (familiar > UNFAMILIAR || signs.colourfulness == 0.0 && !survey.partly_intact);
         if !other_mode {

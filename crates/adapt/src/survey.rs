@@ -23,7 +23,9 @@ const PLAIN_REACH: f32 = 0.08;
 /// The share of all patches that must agree on a gain.
 const LEAST_SUPPORT: f32 = 0.06;
 /// A patch whose ratio is within this share of the gain is lit like the rest.
-const SAME_LIGHT: f32 = 0.15;
+const SAME_LIGHT: f32 = 0.13;
+/// Patches within this many levels of each other are one tone.
+const EVEN_TONE: u8 = 10;
 /// A share of fewer patches than this means nothing.
 const LEAST_PATCHES: f32 = 6.0;
 /// The light is uneven when this share of the recognised patches are not.
@@ -33,6 +35,8 @@ const UNEVEN: f32 = 0.15;
 struct Patch {
     /// The frame's brightness over the background's. Zero if either is too dark or bright to tell.
     ratio: f32,
+    /// The mean luma of the frame and of the background, if the patch was measured.
+    levels: Option<[u8; 2]>,
     /// The variance of what a gain cannot explain in the frame's gradients. Zero if not measured.
     residual: f32,
     has_pattern: bool,
@@ -46,6 +50,8 @@ pub struct Survey {
     pub gain: f32,
     /// The standard deviation of the noise between the two, in grey levels.
     pub noise: f32,
+    /// Whether the frame is one even tone and the background is not: darkness, a cover or a lost signal.
+    pub blank: bool,
     /// Whether the background has enough pattern to be recognised by.
     pub has_pattern: bool,
     /// The share of the background's patterned patches that the frame still shows.
@@ -85,8 +91,14 @@ impl Survey {
                 .count();
             changed <= 1 && line().filter(|patch| patch.same_pattern).count() >= 3
         };
+        let spread = |picture: usize| {
+            let levels = patches.iter().filter_map(|patch| Some(patch.levels?[picture]));
+            levels.clone().max().unwrap_or(0) - levels.min().unwrap_or(0)
+        };
+        let blank = spread(0) < EVEN_TONE && spread(1) > 3 * EVEN_TONE;
         Self {
-            gain,
+            gain: if blank { last_gain } else { gain },
+            blank,
             noise: noise(&patches),
             unrecognised: patches.map(|patch| patch.has_pattern && !patch.same_pattern),
             has_pattern: patterned >= LEAST_PATCHES,
@@ -100,11 +112,6 @@ impl Survey {
     /// Whether one gain explains the light, with no cloud or lamp on a good part of the view.
     pub fn has_even_light(&self) -> bool {
         self.relit < UNEVEN
-    }
-
-    /// The survey of the frame once `gain` has been undone.
-    pub fn levelled(self, gain: f32) -> Self {
-        Self { gain: self.gain / gain, noise: self.noise / gain, ..self }
     }
 
     /// The share of the unrecognised patches that `mask` covers. Something before the lens covers
@@ -172,6 +179,7 @@ fn measure<I: Isa>(
         let usable = !clipped && seen.min(known) > 12 * LANES as i32;
         *patch = Patch {
             ratio: if usable { seen as f32 / known as f32 } else { 0.0 },
+            levels: Some([seen, known].map(|sum| (sum / LANES as i32) as u8)),
             residual,
             has_pattern,
             same_pattern,

@@ -77,8 +77,8 @@ fn levelling_leaves_clipped_pixels_as_bright_as_the_background() {
     let scene = Image::from_fn(SIZE, |x, _| [if x < 160 { 100 } else { 240 }, 128, 128]);
     let mut frame = picture(&scene.clone().gain(1.25));
     level(&Engine::default(), &mut frame, &picture(&scene), 1.25);
-    assert!(frame == picture(&scene) && colourfulness(&frame) == 0.0);
-    assert!(colourfulness(&picture(Scene::new(SIZE, 1).backdrop())) > 0.3);
+    assert!(frame == picture(&scene) && colourfulness(&frame, None) == 0.0);
+    assert!(colourfulness(&picture(Scene::new(SIZE, 1).backdrop()), None) > 0.3);
 }
 
 #[test]

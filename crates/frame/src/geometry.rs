@@ -52,6 +52,14 @@ impl Size {
         Self::new(self.width.div_ceil(scale), self.height.div_ceil(scale))
     }
 
+    /// The middles of the cells of a grid with `cells` along each side, in reading order.
+    #[inline]
+    pub fn grid(self, cells: usize) -> impl Iterator<Item = (usize, usize)> {
+        let middle = move |cell: usize, side: usize| (2 * cell + 1) * side / (2 * cells);
+        (0..cells * cells)
+            .map(move |cell| (middle(cell % cells, self.width), middle(cell / cells, self.height)))
+    }
+
     /// The box around the whole image.
     #[inline]
     pub const fn rect(self) -> Rect {

@@ -3,10 +3,11 @@
 //! Light scales a colour along the ray from black, in YCbCr as in RGB. The luma gives the scale,
 //! and the chroma must then agree with it.
 
+use crate::band::specialise;
 use crate::gaussian::{Gaussian, Sample, squared};
 use crate::rules::{ConeRules, MEAN_BITS};
 use crate::{Band, Observation};
-use stillwatch_compute::{Isa, dispatch};
+use stillwatch_compute::Isa;
 use stillwatch_frame::Occupied;
 
 const NEUTRAL_CHROMA: i16 = 128 << MEAN_BITS;
@@ -14,15 +15,13 @@ const NEUTRAL_CHROMA: i16 = 128 << MEAN_BITS;
 impl Band<'_> {
     /// Moves the foreground pixels that lie in a background mode's cone to shadow or highlight.
     pub(crate) fn find_lighting(&self, seen: Observation<'_>, masks: [&mut [u32]; 3]) {
-        let Some(cone) = self.rules.cone.filter(|_| self.shape.colour) else { return };
-        match self.shape.variances() {
-            1 => dispatch!(self.level, isa => self.test_cones::<_, 1>(isa, cone, seen, masks)),
-            _ => dispatch!(self.level, isa => self.test_cones::<_, 3>(isa, cone, seen, masks)),
+        if let Some(cone) = self.rules.cone.filter(|cone| self.shape.colour || cone.on_grey) {
+            specialise!(self.test_cones(cone, seen, masks));
         }
     }
 
     #[inline(always)]
-    fn test_cones<I: Isa, const V: usize>(
+    fn test_cones<I: Isa, const C: usize, const V: usize>(
         &self,
         isa: I,
         cone: ConeRules,
@@ -38,7 +37,7 @@ impl Band<'_> {
                     break;
                 }
                 let sample = Sample::load(isa, &seen, self.first_block + block);
-                let gaussian = self.gaussian::<I, 3, V>(isa, self.slot(block, mode));
+                let gaussian = self.gaussian::<I, C, V>(isa, self.slot(block, mode));
                 let lit = within_cone(isa, cone, &gaussian, &sample, candidates);
                 let darker = sample.colour[0].lt(gaussian.mean[0]).bits();
                 *foreground &= !lit;
@@ -50,11 +49,11 @@ impl Band<'_> {
 }
 
 #[inline(always)]
-fn within_cone<I: Isa, const V: usize>(
+fn within_cone<I: Isa, const C: usize, const V: usize>(
     isa: I,
     cone: ConeRules,
-    gaussian: &Gaussian<I, 3, V>,
-    sample: &Sample<I, 3>,
+    gaussian: &Gaussian<I, C, V>,
+    sample: &Sample<I, C>,
     candidates: u32,
 ) -> u32 {
     let (luma, mean_luma) = (sample.colour[0] >> MEAN_BITS, gaussian.mean[0] >> MEAN_BITS);
@@ -67,7 +66,7 @@ fn within_cone<I: Isa, const V: usize>(
     // One is 16,384 here, and the half step undoes the rounding down.
     let scale = (luma.ratio(mean_luma) << 8) + 128;
     let mut residual = isa.splat(0);
-    for channel in 1..3 {
+    for channel in 1..C {
         let expected = (gaussian.mean[channel] - NEUTRAL_CHROMA).mul_round(scale) << 1;
         let error =
             (sample.colour[channel] - NEUTRAL_CHROMA).saturating_sub(expected).max(-i16::MAX);

@@ -3,7 +3,7 @@
 use crate::spread::median;
 use alloc::boxed::Box;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
-use stillwatch_frame::{Picture, Size};
+use stillwatch_frame::Picture;
 
 /// Pixels along each side of the grid that is compared.
 const GRID: usize = 24;
@@ -24,10 +24,7 @@ pub struct NoiseEstimate {
 persist!(NoiseEstimate { previous, sigma, converged });
 
 fn grid(picture: &Picture) -> impl Iterator<Item = [u8; 3]> + '_ {
-    let Size { width, height } = picture.size();
-    let along = |step: usize, side: usize| (2 * step + 1) * side / (2 * GRID);
-    (0..GRID * GRID)
-        .map(move |cell| picture.pixel(along(cell % GRID, width), along(cell / GRID, height)))
+    picture.size().grid(GRID).map(|(x, y)| picture.pixel(x, y))
 }
 
 impl NoiseEstimate {

@@ -41,6 +41,8 @@ pub struct Cone {
     pub radius: f32,
     /// A further radius as a share of the luma, up to 0.35: a test of collinearity alone.
     pub slope: f32,
+    /// Whether grey pictures are tested too. They have no colour to tell a shadow from a dark object.
+    pub on_grey: bool,
 }
 
 /// Settings that may change at any time. Values past what the fixed point holds are clamped.
@@ -65,7 +67,7 @@ pub struct Params {
     pub chroma_threshold: f32,
     /// How many times a squared chroma difference counts in the summed distance.
     pub chroma_weight: u8,
-    /// Noise that grows with brightness, as a share of the mode's luma, up to 0.088.
+    /// Noise that grows with brightness, as a share of the mode's luma, up to 0.17.
     pub brightness_noise: f32,
     /// The least σ.
     pub min_sigma: f32,
@@ -77,7 +79,7 @@ pub struct Params {
     pub initial_sigma: Option<f32>,
     /// Modes split at this multiple of the initial σ, and shrink no further than its inverse (c).
     pub sigma_span: Option<f32>,
-    /// The test for shadow and highlight. Grey pictures have no colour to test, and skip it.
+    /// The test for shadow and highlight.
     pub cone: Option<Cone>,
 }
 
@@ -98,7 +100,13 @@ impl Default for Params {
             max_sigma: 45.0,
             initial_sigma: None,
             sigma_span: Some(3.0),
-            cone: Some(Cone { darkest: 0.85, brightest: 1.1, radius: 1.0, slope: 0.0 }),
+            cone: Some(Cone {
+                darkest: 0.85,
+                brightest: 1.1,
+                radius: 1.0,
+                slope: 0.0,
+                on_grey: false,
+            }),
         }
     }
 }

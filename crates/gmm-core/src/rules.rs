@@ -43,6 +43,7 @@ pub struct ConeRules {
     pub brightest: i16,
     pub reach: i16,
     pub slope: i16,
+    pub on_grey: bool,
 }
 
 impl From<Cone> for ConeRules {
@@ -52,6 +53,7 @@ impl From<Cone> for ConeRules {
             brightest: fixed(cone.brightest, 64.0).min(127),
             reach: reach(cone.radius),
             slope: fixed(cone.slope * cone.slope, RATE_ONE),
+            on_grey: cone.on_grey,
         }
     }
 }

@@ -13,14 +13,15 @@ pub struct Clock {
     /// Frames so far.
     pub frames: u64,
     last_timestamp: Option<Duration>,
-    /// Time that was counted for frames whose timestamp stood still, to be taken off the next step.
-    advanced: Duration,
+    /// Frames since the timestamp last moved. Their time is taken off the next step.
+    repeats: u32,
+    repeat_period: Option<Duration>,
     /// Stream time that has not been watched yet.
     unwatched: Duration,
     last_step: Duration,
 }
 
-persist!(Clock { now, frames, last_timestamp, advanced, unwatched, last_step });
+persist!(Clock { now, frames, last_timestamp, repeats, repeat_period, unwatched, last_step });
 
 impl Clock {
     /// Moves stream time on to a frame. One that has no timestamp, or none later than the last, comes
@@ -29,22 +30,22 @@ impl Clock {
         let step = match (timestamp, self.last_timestamp) {
             _ if self.frames == 0 => Duration::ZERO,
             (Some(now), Some(last)) if now > last => {
-                let step = (now - last).saturating_sub(self.advanced);
-                self.advanced = Duration::ZERO;
-                step
+                let (gap, repeats) = (now - last, core::mem::take(&mut self.repeats));
+                let counted = self.repeat_period.unwrap_or(period).saturating_mul(repeats);
+                // Coarse timestamps tell the true period better than the settings do.
+                self.repeat_period =
+                    (repeats > 1).then(|| (gap / repeats.saturating_add(1)).min(LONGEST_SURPRISE));
+                gap.saturating_sub(counted)
             }
-            (now, last) => {
-                self.advanced = if now.is_some() && now < last {
-                    Duration::ZERO
-                } else {
-                    self.advanced.saturating_add(period)
-                };
+            (Some(now), Some(last)) if now < last => {
+                (self.repeats, self.repeat_period) = (0, None);
                 period
             }
+            (_, last) => {
+                self.repeats = self.repeats.saturating_add(last.is_some().into());
+                self.repeat_period.unwrap_or(period)
+            }
         };
-        if self.last_timestamp.is_none() {
-            self.advanced = Duration::ZERO;
-        }
         self.last_timestamp = timestamp.or(self.last_timestamp);
         self.frames = self.frames.saturating_add(1);
         self.now.stream = self.now.stream.saturating_add(step);

@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_adapt::Shift;
 use stillwatch_compute::{Engine, Level, Memory};
-use stillwatch_region::statics::{MAX_REPORTS, Policy, ReportKind};
+use stillwatch_region::statics::{MAX_OBJECTS, MAX_REPORTS, Policy, Report, ReportKind};
 
 /// Finds the foreground, and what is left or taken, in the frames of one fixed camera.
 ///
@@ -41,14 +41,24 @@ pub struct Detector {
     pub(crate) events: Vec<Event>,
     /// Whether the next frame is the first after a restart, and so a change of scene.
     pub(crate) restarted: bool,
+    /// Clearances, in input pixels, for objects that were forgotten since the last frame.
+    pub(crate) farewells: Vec<Report>,
 }
 
 impl Detector {
     /// A detector for frames of `layout`. All of its memory is taken here.
     pub fn new(layout: Layout, config: Config) -> Result<Self, Error> {
-        let (plan, pipeline, events) = build(&mut Memory::default(), layout, config)?;
+        let (plan, pipeline, events, farewells) = build(&mut Memory::default(), layout, config)?;
         let engine = Engine::new(Level::best(), plan.config.threads as usize)?;
-        Ok(Self { engine, plan, clock: Clock::default(), pipeline, events, restarted: false })
+        Ok(Self {
+            engine,
+            plan,
+            clock: Clock::default(),
+            pipeline,
+            events,
+            restarted: false,
+            farewells,
+        })
     }
 
     /// The bytes of buffers that [`new`](Self::new) would allocate, found without allocating them.
@@ -70,7 +80,7 @@ impl Detector {
         if frame.depth().is_some() && !self.plan.config.depth {
             return Err(Error::SwitchedOff("depth"));
         }
-        let Self { engine, plan, clock, pipeline, events, restarted } = self;
+        let Self { engine, plan, clock, pipeline, events, restarted, farewells } = self;
         clock.arrive(frame.timestamp(), plan.frame_period());
         let scene_change = Event {
             kind: EventKind::SceneChange,
@@ -84,6 +94,7 @@ impl Detector {
         };
         events.clear();
         events.extend(core::mem::take(restarted).then_some(scene_change));
+        events.extend(farewells.drain(..).map(|report| object_event(report, scene_change)));
         pipeline.process(engine, plan, frame, clock, &mut |finding| {
             events.push(match finding {
                 Finding::SceneChange => scene_change,
@@ -98,22 +109,10 @@ impl Detector {
                     zone,
                     ..scene_change
                 },
-                Finding::Object(report) => {
-                    let kind = match report.kind {
-                        ReportKind::Abandoned => EventKind::Abandoned,
-                        ReportKind::Cleared => EventKind::Cleared,
-                        ReportKind::Removed => EventKind::Removed,
-                    };
-                    let (id, since, zone) = (report.id, report.since, report.zone);
-                    Event {
-                        kind,
-                        id,
-                        since,
-                        zone,
-                        bounds: plan.to_input(report.bounds),
-                        ..scene_change
-                    }
-                }
+                Finding::Object(report) => object_event(
+                    Report { bounds: plan.to_input(report.bounds), ..report },
+                    scene_change,
+                ),
             });
         });
         self.name_bearers();
@@ -232,8 +231,12 @@ impl Detector {
         Ok(())
     }
 
-    /// Stops or resumes all learning. Frames are still classified, and objects still reported.
+    /// Stops or resumes all learning. Frames are still classified and abandoned objects reported.
+    /// Removals and scene changes, which need the background to change, wait.
     pub fn set_frozen(&mut self, frozen: bool) {
+        if frozen && !self.pipeline.frozen {
+            self.pipeline.camera.watch = Default::default();
+        }
         self.pipeline.frozen = frozen;
     }
 
@@ -251,6 +254,7 @@ impl Detector {
         {
             return Err(Error::LayoutChanged { expected, given });
         }
+        self.reset();
         self.pipeline.start(&self.engine, &self.plan, picture);
         self.pipeline.models.end_training();
         self.pipeline.statics.iter_mut().for_each(|statics| statics.trust_background());
@@ -258,16 +262,28 @@ impl Detector {
     }
 
     /// Forgets the scene and its objects. Settings, masks, frame numbers, times and ids go on.
+    /// The next frame reports `cleared` for each abandoned object.
     pub fn reset(&mut self) {
+        self.bid_farewell();
         self.pipeline.forget();
         self.pipeline.camera.watch = Default::default();
     }
 
+    fn bid_farewell(&mut self) {
+        let in_input =
+            |report: Report| Report { bounds: self.plan.to_input(report.bounds), ..report };
+        self.farewells.extend(self.pipeline.farewells().map(in_input));
+    }
+
     /// Starts again for frames of another size or format. The next frame reports a scene change.
-    /// Frame numbers, times and ids go on. The ignore and do-not-learn masks are stretched to fit.
+    /// Frame numbers, times and ids go on. Masks, zones and size limits are stretched to fit.
     pub fn restart(&mut self, layout: Layout) -> Result<(), Error> {
-        let (plan, mut pipeline, _) =
-            build(&mut Memory::default(), layout, self.plan.config.clone())?;
+        let (plan, mut pipeline, ..) = build(
+            &mut Memory::default(),
+            layout,
+            self.plan.config.stretched(self.plan.layout.size(), layout.validate()?.size()),
+        )?;
+        self.bid_farewell();
         let (old, from, to) = (&self.pipeline, self.plan.size, plan.size);
         for (new, old) in [
             (&mut pipeline.camera.ignored, &old.camera.ignored),
@@ -292,11 +308,21 @@ impl Detector {
     }
 
     /// Changes settings, and keeps the model. Only [live](crate::Setting::live) ones may differ.
+    /// Unlike a frame, this makes a few small allocations.
     pub fn reconfigure(&mut self, config: Config) -> Result<(), Error> {
         config.validate()?;
         if let Some(key) = self.plan.config.fixed_difference(&config) {
             return Err(ConfigError::Fixed(key).into());
         }
+        let old_zones = &self.plan.config.zones;
+        let renumber = |old: usize| {
+            config
+                .zones
+                .iter()
+                .position(|zone| old_zones.get(old).is_some_and(|old| old.name == zone.name))
+        };
+        self.pipeline.statics.iter_mut().for_each(|statics| statics.renumber_zones(renumber));
+        self.farewells.iter_mut().for_each(|report| report.zone = report.zone.and_then(renumber));
         self.plan.config = config;
         Ok(())
     }
@@ -319,6 +345,7 @@ impl Detector {
     }
 
     /// Whether warm-up is over. Masks are given from the start, but may hold ghosts until then.
+    /// It starts again when a scene change has the background relearnt.
     pub fn is_warm(&self) -> bool {
         self.pipeline.started && self.pipeline.models.age >= seconds(self.plan.config.warm_up)
     }
@@ -343,11 +370,26 @@ fn build(
     memory: &mut Memory,
     layout: Layout,
     config: Config,
-) -> Result<(Plan, Pipeline, Vec<Event>), Error> {
+) -> Result<(Plan, Pipeline, Vec<Event>, Vec<Report>), Error> {
     config.validate()?;
     let plan = Plan::new(layout.validate()?, config);
     let pipeline = Pipeline::new(memory, &plan)?;
-    Ok((plan, pipeline, memory.list(MAX_REPORTS + crate::MAX_ZONES + 3)?))
+    Ok((
+        plan,
+        pipeline,
+        memory.list(MAX_REPORTS + crate::MAX_ZONES + 3)?,
+        memory.list(MAX_OBJECTS)?,
+    ))
+}
+
+/// The event for a report in input pixels, at the frame and time of `now`.
+fn object_event(Report { kind, id, bounds, since, zone }: Report, now: Event) -> Event {
+    let kind = match kind {
+        ReportKind::Abandoned => EventKind::Abandoned,
+        ReportKind::Cleared => EventKind::Cleared,
+        ReportKind::Removed => EventKind::Removed,
+    };
+    Event { kind, id, bounds, since, zone, ..now }
 }
 
 fn check_size(plan: &Plan, mask: Option<&Bitmap>) -> Result<(), Error> {

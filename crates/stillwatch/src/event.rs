@@ -9,7 +9,7 @@ use core::{fmt, time::Duration};
 pub enum EventKind {
     /// A new object has been at rest for its alarm time. It is sent once for each object.
     Abandoned,
-    /// An abandoned object has gone again.
+    /// An abandoned object has gone again, has reached `absorb_after`, or was lost with the view.
     Cleared,
     /// Something that was part of the scene has gone. It is sent once for each object.
     Removed,

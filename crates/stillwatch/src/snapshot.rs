@@ -80,6 +80,7 @@ impl Detector {
         out.try_reserve_exact(bytes).map_err(|_| OutOfMemory { bytes })?;
         self.clock.save(&mut out);
         self.restarted.save(&mut out);
+        self.farewells.save(&mut out);
         self.pipeline.save(&mut out);
 
         let length = out.len() + CHECKSUM_BYTES;
@@ -120,6 +121,7 @@ fn restore(snapshot: &[u8], threads: Option<u32>) -> Result<Detector, Error> {
 fn load_state(detector: &mut Detector, mut body: Reader<'_>) -> Result<(), Corrupt> {
     detector.clock.load(&mut body)?;
     detector.restarted.load(&mut body)?;
+    detector.farewells.load(&mut body)?;
     detector.pipeline.load(&mut body)?;
     if body.0.is_empty() { Ok(()) } else { Err(Corrupt("the state is too long")) }
 }

@@ -42,7 +42,7 @@ fn class(rig: &Rig, x: usize) -> Class {
 prop_compose! {
     fn settings()(alpha in 0.001..0.05, share in 0.4..0.9_f32, prior in 0.0..0.08_f32, threshold in 2.0..3.5_f32,
                   chroma_weight in 1..4_u8, split in any::<bool>(), modes in 2..6_usize) -> (f64, usize, Params) {
-        let cone = Some(Cone { darkest: 0.625, brightest: 1.25, radius: 1.0, slope: 0.0 });
+        let cone = Some(Cone { darkest: 0.625, brightest: 1.25, radius: 1.0, slope: 0.0, on_grey: false });
         let sigma_span = split.then_some(2.0);
         (alpha, modes, Params { background_share: share, prior, threshold, chroma_weight, sigma_span, cone, ..at_rate(alpha) })
     }

@@ -90,7 +90,7 @@ impl Arrivals {
             && outline.evidence(1.0) < CERTAIN_PRESENCE;
         let pattern = review.bench.pattern(index, &input);
         if unproven || pattern == Pattern::Same {
-            review.undoes_healing(index);
+            review.retract_if_changed_back(index);
             review.bench.heal_region(index, &outlines);
             return;
         }

@@ -73,6 +73,8 @@ pub struct Input<'a> {
     pub unsettled: bool,
     /// Whether the background is frozen, so that objects must wait to become part of it.
     pub frozen: bool,
+    /// The pixels at which the same holds.
+    pub protected: &'a Bitmap,
     /// Sizes and times.
     pub settings: &'a Settings,
     /// Which objects matter, and how soon.
@@ -101,10 +103,12 @@ impl Review<'_> {
             Pattern::Unclear => self.bench.share(index, self.foreground) < LEAST_FOREGROUND,
         }
     }
+}
 
-    /// The time since the last review of this kind.
+impl Input<'_> {
+    /// The time between reviews of one kind.
     fn interval(&self) -> Duration {
-        self.input.elapsed.max(REVIEW_INTERVAL)
+        self.elapsed.max(REVIEW_INTERVAL)
     }
 }
 
@@ -189,7 +193,7 @@ impl StaticObjects {
             self.standing.update(
                 engine,
                 input.views.mask,
-                input.elapsed.max(REVIEW_INTERVAL),
+                input.interval(),
                 input.settings.warm_up,
             );
         }
@@ -247,6 +251,14 @@ impl StaticObjects {
         self.objects.list.iter_mut().find(|object| object.id == id).map(Object::dismiss).is_some()
     }
 
+    /// Gives each object's zone its new number, after the zones have changed.
+    pub fn renumber_zones(&mut self, renumber: impl Fn(usize) -> Option<usize>) {
+        self.objects
+            .list
+            .iter_mut()
+            .for_each(|object| object.zone = object.zone.and_then(&renumber));
+    }
+
     /// The last id that was given out. Later ones are greater.
     pub fn last_id(&self) -> u64 {
         self.objects.ids.last
@@ -257,9 +269,20 @@ impl StaticObjects {
         self.objects.ids.last = self.objects.ids.last.max(id);
     }
 
-    /// Forgets all but the confirmed objects, for a background that starts again in the same view.
-    pub fn forget_regions(&mut self) {
-        self.rest.clear();
+    /// Goes on with the same objects and timers in the new light of `picture`, for a background that
+    /// starts again in the same view.
+    pub fn relight(&mut self, picture: &Picture) {
+        for colours in self.colours_mut() {
+            colours
+                .planes_mut()
+                .into_iter()
+                .zip(picture.planes())
+                .for_each(|(held, seen)| held.copy_from_slice(seen));
+        }
+        self.forget_verdicts();
+    }
+
+    fn forget_verdicts(&mut self) {
         self.standing.reset(false);
         self.ghosts.clear();
         self.arrivals.clear();
@@ -273,7 +296,8 @@ impl StaticObjects {
 
     /// Forgets everything, with no reports.
     pub fn clear(&mut self) {
-        self.forget_regions();
+        self.forget_verdicts();
+        self.rest.clear();
         self.objects.clear();
     }
 

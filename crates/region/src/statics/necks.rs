@@ -22,11 +22,11 @@ pub fn cut(bench: &mut Workbench, foreground: &Bitmap, reach: usize, min_area: u
         let bin_width = bounds.width.div_ceil(BINS).max(reach + 1);
         let mut bins = [0; BINS];
         for (y, columns) in bench.components.runs(index) {
-            for bin in
-                (columns.start - bounds.x) / bin_width..=(columns.end - 1 - bounds.x) / bin_width
-            {
+            let touched = (columns.start - bounds.x) / bin_width
+                ..(columns.end - bounds.x).div_ceil(bin_width);
+            for (bin, pixels) in touched.clone().zip(&mut bins[touched]) {
                 let left = bounds.x + bin * bin_width;
-                bins[bin] += foreground
+                *pixels += foreground
                     .count_run(y, columns.start.max(left)..columns.end.min(left + bin_width));
             }
         }

@@ -86,6 +86,11 @@ impl Object {
         self.dismissed = true;
     }
 
+    /// The clearance that is owed when it is no longer followed, if its alarm is still open.
+    pub fn farewell(&self) -> Option<Report> {
+        (self.abandoned && !self.dismissed).then(|| self.report(ReportKind::Cleared))
+    }
+
     fn report(&self, kind: ReportKind) -> Report {
         Report { kind, id: self.id, bounds: self.bounds, since: self.since.stream, zone: self.zone }
     }
@@ -131,11 +136,22 @@ impl Objects {
     }
 
     /// Makes region `index` an object, but for slabs that may be a ghost beside it.
-    /// With the list full, it waits for a place.
+    /// With the list full it waits, and an object that would never be reported makes way.
     pub fn confirm(&mut self, review: &Review<'_>, index: usize, outlines: &Outlines) {
         let free = (0..MAX_OBJECTS as u8)
             .find(|&label| self.list.iter().all(|object| object.label != label));
-        let Some(label) = free else { return };
+        let Some(label) = free else {
+            let unreportable = |object: &&mut Object| {
+                !object.abandoned && review.input.policy.rule(object.bounds, object.area).is_none()
+            };
+            return self
+                .list
+                .iter_mut()
+                .filter(|object| !object.dismissed)
+                .filter(unreportable)
+                .take(1)
+                .for_each(Object::dismiss);
+        };
         let (bench, now) = (&*review.bench, review.input.now);
         let bounds = bench.region(index).bounds;
         let has_plain_part = outlines.slabs.iter().any(|(_, slab)| is_plainly_an_object(slab));
@@ -167,9 +183,13 @@ impl Objects {
             review.input.views.picture,
         );
         object.extent = object.extent.union(region.bounds);
-        if !object.abandoned && 2 * region.area > object.area {
-            // So much has changed that the whole has rested no longer than this part.
-            object.since = review.input.now.before(bench.age(index, review.rest));
+        let age = bench.age(index, review.rest);
+        // A change of light renews every look, and is no sign that the object has moved.
+        if !object.abandoned
+            && 2 * region.area > object.area
+            && age + RESHAPE_TIME < review.input.background_age
+        {
+            object.since = review.input.now.before(age);
         }
         object.area = object.area.saturating_add(gained);
     }
@@ -193,7 +213,7 @@ impl Objects {
                 layer.release(&review.bench.pixels, object.extent, Some(input.views.mask));
             }
             if !object.abandoned {
-                let weight = (review.interval().as_secs_f32() / STIRRING_MEMORY).min(1.0);
+                let weight = (input.interval().as_secs_f32() / STIRRING_MEMORY).min(1.0);
                 for (stirring, pixels) in object.stirring.iter_mut().zip(stirred_pixels(
                     object.bounds,
                     layer,
@@ -210,7 +230,8 @@ impl Objects {
                 input.settings.absorb_after.is_some_and(|limit| now.since(object.since) >= limit);
             let absorbed = (object.dismissed || expired || is_a_leaf(object, &input))
                 && in_plain_view
-                && !input.frozen;
+                && !input.frozen
+                && input.protected.count_in(object.bounds) == 0;
             if absorbed || now.since(object.last_present) >= GONE_TIME {
                 layer.release(&review.bench.pixels, object.extent, None);
                 if absorbed {
@@ -219,9 +240,7 @@ impl Objects {
                 if object.abandoned && !absorbed {
                     review.removals.expect(object.extent, now);
                 }
-                if object.abandoned && !object.dismissed {
-                    review.reports.push(object.report(ReportKind::Cleared));
-                }
+                review.reports.extend(object.farewell());
                 return false;
             }
             if !object.abandoned && !object.dismissed && in_plain_view && object.last_present == now

@@ -20,6 +20,8 @@ const QUIET: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_millis(8000);
 /// The least box of a removal, in smallest regions: a ghost's outline says little at that size.
 const LEAST_REGIONS: f32 = 5.0;
+/// A place that stays covered for this long is given up.
+const LONGEST_COVER: Duration = Duration::from_secs(600);
 /// For this long after the report, further pieces are taken to be of the same object.
 const AFTERMATH: Duration = Duration::from_millis(20_000);
 
@@ -78,21 +80,25 @@ impl Removals {
 
     pub fn review(&mut self, input: Input<'_>, ids: &mut Ids, reports: &mut Vec<Report>) {
         let (now, mask) = (input.now, input.views.mask);
-        self.pending.retain(|removal| now.since(removal.last_piece) < AFTERMATH);
+        let too_small = |removal: &Removal| {
+            (removal.bounds.area() as f32) < LEAST_REGIONS * input.settings.min_area as f32
+        };
+        self.pending.retain(|removal| {
+            now.since(removal.last_piece)
+                < if removal.reported || too_small(removal) { AFTERMATH } else { LONGEST_COVER }
+        });
         for removal in self.pending.iter_mut().filter(|removal| !removal.reported) {
             let waited = now.since(removal.last_piece);
             let touched =
                 || mask.count_in(removal.bounds.grown(2 * input.settings.reach, mask.size())) > 0;
             let covered = || 5 * mask.count_in(removal.bounds) > removal.area;
-            let too_small =
-                (removal.bounds.area() as f32) < LEAST_REGIONS * input.settings.min_area as f32;
-            if too_small
+            if too_small(removal)
                 || waited < QUIET
                 || if waited < LONGEST_WAIT { touched() } else { covered() }
             {
                 continue;
             }
-            removal.reported = true;
+            (removal.reported, removal.last_piece) = (true, now);
             if let Some((zone, _)) = input.policy.rule(removal.bounds, removal.area) {
                 let (bounds, since) = (removal.bounds, removal.since.stream);
                 reports.push(Report {
@@ -110,7 +116,7 @@ impl Removals {
 impl Review<'_> {
     /// Whether region `index` lies where the background was lately healed. The place has then changed
     /// back: that healing was wrong, and nothing was taken.
-    pub fn undoes_healing(&mut self, index: usize) -> bool {
+    pub fn retract_if_changed_back(&mut self, index: usize) -> bool {
         let (region, changed_back) =
             (self.bench.region(index), self.bench.share(index, &self.standing.on_probation) > 0.5);
         let undone = |removal: &Removal| {
@@ -128,7 +134,7 @@ impl Review<'_> {
         let around = |object: &Object| {
             object.extent.grown(object.extent.width.min(object.extent.height) / 2, size)
         };
-        if self.undoes_healing(index) {
+        if self.retract_if_changed_back(index) {
             return;
         }
         // At a known object, a ghost is its own or its shadow's, and its clearance tells the story.

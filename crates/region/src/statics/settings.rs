@@ -58,17 +58,11 @@ pub trait Policy {
     fn rule(&self, bounds: Rect, area: usize) -> Option<(Option<usize>, Duration)>;
 }
 
-/// One alarm time for every object.
-impl Policy for Duration {
-    fn rule(&self, _: Rect, _: usize) -> Option<(Option<usize>, Duration)> {
-        Some((None, *self))
-    }
-}
-
 /// What happened to an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ReportKind {
     /// A new object has rested for its alarm time.
+    #[default]
     Abandoned,
     /// An abandoned object has gone, or has become part of the scene by its time limit.
     Cleared,
@@ -77,7 +71,7 @@ pub enum ReportKind {
 }
 
 /// An event of the static-object stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     /// What happened.
     pub kind: ReportKind,
@@ -90,3 +84,12 @@ pub struct Report {
     /// The zone that the [`Policy`] named.
     pub zone: Option<usize>,
 }
+
+persist!(
+    enum ReportKind {
+        Abandoned,
+        Cleared,
+        Removed,
+    }
+);
+persist!(Report { kind, id, bounds, since, zone });

@@ -9,6 +9,7 @@ pub use error::ConfigError;
 pub use value::{SlowLearning, StaticModel};
 pub use zone::{MAX_ZONE_CORNERS, MAX_ZONES, Zone};
 
+use crate::{Point, Size};
 use alloc::{borrow::ToOwned, string::String, string::ToString, vec::Vec};
 use value::Value;
 
@@ -245,6 +246,24 @@ impl Config {
         error::ordered(("min_sigma", self.min_sigma.into()), ("max_sigma", self.max_sigma.into()))?;
         zone::areas_in_order("", self.min_area, self.max_area)?;
         zone::validate(&self.zones)
+    }
+
+    /// The same settings for frames of another size.
+    pub(crate) fn stretched(&self, from: Size, to: Size) -> Self {
+        let (across, down) =
+            (to.width as f32 / from.width as f32, to.height as f32 / from.height as f32);
+        let stretch = |area: &mut u32| {
+            *area = libm::ceil(f64::from(*area) * f64::from(across * down)).min(1e8) as u32
+        };
+        let mut config = self.clone();
+        [&mut config.min_area, &mut config.max_area].into_iter().for_each(stretch);
+        for zone in &mut config.zones {
+            [&mut zone.min_area, &mut zone.max_area].into_iter().for_each(stretch);
+            zone.polygon
+                .iter_mut()
+                .for_each(|corner| *corner = Point { x: corner.x * across, y: corner.y * down });
+        }
+        config
     }
 
     /// The first setting that cannot change on a running detector, and that `other` changes.

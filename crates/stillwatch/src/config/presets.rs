@@ -58,7 +58,7 @@ impl Config {
             follow_light: false,
             follow_restlessness: false,
             vote_radius: 2.0,
-            vote_share: 0.5,
+
             closing_radius: 0.0,
             largest_hole: 0.0,
             smoothing_radius: 0.0,

@@ -46,9 +46,9 @@ impl Camera {
         self.any_blind.then_some(&self.blind)
     }
 
-    /// How the frame that was last aligned compared with the background, at the models' exposure.
+    /// How the frame that was last aligned compared with the background.
     pub fn survey(&self) -> Option<Survey> {
-        self.survey.map(|(survey, _)| survey.levelled(self.gain))
+        self.survey.map(|(survey, _)| survey)
     }
 
     pub fn set_shift(&mut self, shift: Shift) {

@@ -1,7 +1,8 @@
 //! Changes of the whole scene: noticing one, and recovering from it.
 
-use super::Pipeline;
+use super::freeze::FreezeWatch;
 use super::plan::{Plan, seconds};
+use super::{Finding, Pipeline};
 use core::time::Duration;
 use stillwatch_adapt::{Change, Signs, scaled_length};
 use stillwatch_compute::{Engine, dispatch};
@@ -12,6 +13,17 @@ use stillwatch_region::Quorum;
 const MARGIN: f32 = 3.0;
 
 impl Pipeline {
+    /// Whether the frame shows nothing, so that all waits for the picture to come back.
+    pub(super) fn is_blank(&mut self, elapsed: Duration, report: &mut dyn FnMut(Finding)) -> bool {
+        let blank = self.camera.survey().is_some_and(|survey| survey.blank);
+        if self.camera.watch.note_blank(blank, elapsed) {
+            report(Finding::SceneChange);
+        }
+        if blank {
+            self.freeze_watch.iter_mut().for_each(FreezeWatch::calm);
+        }
+        blank
+    }
     /// The change that this frame completes, if any.
     pub(super) fn notice_change(
         &mut self,
@@ -21,9 +33,9 @@ impl Pipeline {
         colourfulness: f32,
     ) -> Option<Change> {
         let (survey, brightening) = self.camera.take_survey()?;
-        let share = |pixels: &Bitmap| {
-            dispatch!(engine.level(), _ => pixels.count()) as f32 / plan.size.area() as f32
-        };
+        let count = |pixels: &Bitmap| dispatch!(engine.level(), _ => pixels.count());
+        let watched = plan.size.area() - self.camera.blind().map_or(0, count);
+        let share = |pixels: &Bitmap| count(pixels) as f32 / watched.max(1) as f32;
         let change = self.camera.watch.update(&Signs {
             elapsed,
             young: self.models.age < seconds(plan.config.warm_up),
@@ -54,7 +66,7 @@ impl Pipeline {
     pub(super) fn relearn(&mut self, engine: &Engine) {
         if let Some(statics) = &mut self.statics {
             self.settled_mask.combine(statics.owned(), |mask, owned| mask | owned);
-            statics.forget_regions();
+            statics.relight(&self.picture);
         }
         // A margin takes in rims that the mask missed, and what has moved since.
         Quorum::any(scaled_length(MARGIN, self.mask.size())).vote(

@@ -14,7 +14,7 @@ pub struct FreezeWatch {
     rows: Box<[u32]>,
     /// Whether the scene changed between two frames where the mask showed nothing.
     noisy: bool,
-    /// How many rows changed in the last frame that changed at all.
+    /// How many of those rows changed in the last frame.
     changed_rows: usize,
     in_motion: bool,
 }
@@ -44,6 +44,11 @@ impl FreezeWatch {
             self.changed_rows += usize::from(core::mem::replace(last, checksum) != checksum);
         }
         self.changed_rows == 0 && self.in_motion && self.noisy
+    }
+
+    /// Takes it that nothing was moving, so that the next repeat is analysed.
+    pub fn calm(&mut self) {
+        self.in_motion = false;
     }
 
     /// Takes note of a frame that was analysed, and of the mask before it.

@@ -131,6 +131,7 @@ impl Pipeline {
         self.camera.set_shift(Shift::default());
         self.stale.fill(false);
         self.settled_mask.fill(false);
+        self.freeze_watch.iter_mut().for_each(FreezeWatch::calm);
         self.clear_masks();
         self.statics.iter_mut().for_each(StaticObjects::clear);
         self.movement.iter_mut().for_each(Movement::clear);
@@ -166,10 +167,22 @@ impl Pipeline {
             return;
         }
         let elapsed = clock.watch();
-        let colourfulness = colourfulness(&self.picture);
-        self.prepare(engine, plan);
-        let even = self.camera.survey().is_some_and(|survey| survey.has_even_light());
-        self.models.follow(plan, Light { colourless: colourfulness < COLOURLESS, even });
+        let colourfulness = colourfulness(&self.picture, self.camera.blind());
+        self.camera.align(engine, plan, &mut self.picture, &self.models.background);
+        if self.is_blank(elapsed, report) {
+            self.clear_masks();
+            return self.follow_movement(plan, clock.now.stream, elapsed, report);
+        }
+        self.prepare(engine);
+        let even = self.camera.survey().map(|survey| survey.has_even_light());
+        self.models.follow(
+            plan,
+            Light {
+                colourless: colourfulness < COLOURLESS,
+                even: even == Some(true),
+                uneven: even == Some(false),
+            },
+        );
         self.segment(engine, plan, frame);
 
         if !self.frozen
@@ -181,7 +194,10 @@ impl Pipeline {
             match change {
                 Change::Exposure => {}
                 Change::Lighting => return self.relearn(engine),
-                Change::View => return self.start(engine, plan, frame),
+                Change::View => {
+                    self.farewells().for_each(|farewell| report(Finding::Object(farewell)));
+                    return self.start(engine, plan, frame);
+                }
             }
         }
         self.find_objects(engine, plan, clock.now, elapsed, report);
@@ -192,9 +208,8 @@ impl Pipeline {
         }
     }
 
-    /// Makes the picture comparable with the models.
-    fn prepare(&mut self, engine: &Engine, plan: &Plan) {
-        self.camera.align(engine, plan, &mut self.picture, &self.models.background);
+    /// Makes the aligned picture comparable with the models.
+    fn prepare(&mut self, engine: &Engine) {
         if !self.frozen
             && let Some(gain) = self.camera.take_large_gain()
         {

@@ -7,13 +7,17 @@ use core::time::Duration;
 use stillwatch_adapt::Restlessness;
 use stillwatch_compute::Engine;
 use stillwatch_region::Views;
-use stillwatch_region::statics::{self, Moment};
+use stillwatch_region::statics::{self, Moment, Object, Report};
 
 /// Standard deviations of a new mode within which a pixel at rest has kept its colour.
 const REST_SIGMAS: f32 = 3.0;
 const REST_MARGIN: f32 = 6.0;
 
 impl Pipeline {
+    /// The clearances that are owed if the objects are forgotten now.
+    pub fn farewells(&self) -> impl Iterator<Item = Report> + '_ {
+        self.statics.iter().flat_map(|statics| statics.objects()).filter_map(Object::farewell)
+    }
     pub(super) fn find_objects(
         &mut self,
         engine: &Engine,
@@ -40,13 +44,14 @@ impl Pipeline {
             tolerance: (REST_MARGIN + REST_SIGMAS * self.models.long_term.initial_sigma()) as u8,
             unsettled: self.camera.watch.is_unsettled(),
             frozen: self.frozen,
+            protected: &self.models.protected,
             settings: &settings,
             policy: &Excusing::new(plan, self.movement.as_ref()),
         };
         statics.update(engine, input).iter().for_each(|&found| report(Finding::Object(found)));
         if let Some(watch) = &mut self.freeze_watch {
             watch.note(
-                statics.changed_pixels() > settings.min_area / 4,
+                statics.changed_pixels() > settings.min_area / 4 && !input.unsettled,
                 [&self.mask, &self.last_mask],
             );
         }

@@ -29,6 +29,8 @@ pub struct Light {
     pub colourless: bool,
     /// Whether a survey found it to have changed alike all over the view.
     pub even: bool,
+    /// Whether a survey found that it had not.
+    pub uneven: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -81,7 +83,8 @@ impl Plan {
         libm::exp2f(1.0 - 2.0 * self.config.sensitivity)
     }
 
-    /// The long-term mixture's settings. Without colour, the cone would hide real objects.
+    /// The long-term mixture's settings. Without colour the cone hides real objects, which is
+    /// worth it only while a cloud would otherwise flood the mask.
     pub fn params(&self, light: Light) -> Params {
         let config = &self.config;
         let cone = Cone {
@@ -93,6 +96,7 @@ impl Plan {
             },
             radius: config.cone_radius,
             slope: config.cone_slope,
+            on_grey: light.uneven,
         };
         Params {
             learning_time: config.learning_time,
@@ -109,7 +113,9 @@ impl Plan {
             max_sigma: config.max_sigma,
             initial_sigma: Some(config.initial_sigma).filter(|&sigma| sigma > 0.0),
             sigma_span: Some(config.sigma_span).filter(|&span| span >= 2.0),
-            cone: Some(cone).filter(|cone| cone.darkest < cone.brightest && !light.colourless),
+            cone: Some(cone).filter(|cone| {
+                cone.darkest < cone.brightest && (!light.colourless || light.uneven)
+            }),
         }
     }
 
@@ -143,12 +149,13 @@ impl Plan {
         }
     }
 
+    fn share_of_frame(&self, share: f32) -> usize {
+        (share * self.layout.size().area() as f32) as usize
+    }
+
     /// The fewest input pixels of an object outside zones that say otherwise.
     pub fn min_area(&self) -> usize {
-        unless_zero(
-            self.config.min_area as usize,
-            (DEFAULT_MIN_AREA_SHARE * self.layout.size().area() as f32) as usize,
-        )
+        unless_zero(self.config.min_area as usize, self.share_of_frame(DEFAULT_MIN_AREA_SHARE))
     }
 
     pub fn static_settings(&self) -> Settings {
@@ -158,8 +165,7 @@ impl Plan {
             .map(|zone| unless_zero(zone.min_area as usize, usize::MAX))
             .fold(self.min_area(), usize::min);
         // Things too small to report are still told from ghosts.
-        let smallest =
-            smallest.min((DEFAULT_MIN_AREA_SHARE * self.layout.size().area() as f32) as usize);
+        let smallest = smallest.min(self.share_of_frame(DEFAULT_MIN_AREA_SHARE));
         Settings {
             min_area: (smallest / (self.scale * self.scale)).max(6),
             reach: stillwatch_adapt::scaled_length(OUTLINE_REACH, self.size),
@@ -190,15 +196,13 @@ impl Plan {
 impl Policy for Plan {
     fn rule(&self, bounds: Rect, area: usize) -> Option<(Option<usize>, Duration)> {
         let (config, area) = (&self.config, area.saturating_mul(self.scale * self.scale));
-        let usual_max = unless_zero(
-            config.max_area as usize,
-            (DEFAULT_MAX_AREA_SHARE * self.layout.size().area() as f32) as usize,
-        );
+        let usual_max =
+            unless_zero(config.max_area as usize, self.share_of_frame(DEFAULT_MAX_AREA_SHARE));
         let fits = |min: u32, max: u32| {
             (unless_zero(min as usize, self.min_area())..=unless_zero(max as usize, usual_max))
                 .contains(&area)
         };
-        let slivers = (CUT_OFF_AREA_SHARE * self.layout.size().area() as f32) as usize;
+        let slivers = self.share_of_frame(CUT_OFF_AREA_SHARE);
         if config.min_area == 0
             && area < slivers
             && self.is_cut_off(bounds)

@@ -1,7 +1,7 @@
 //! What the host can do to a running detector.
 
 use crate::harness::*;
-use stillwatch::EventKind::{Abandoned, Removed};
+use stillwatch::EventKind::{Abandoned, Cleared, Removed};
 use stillwatch::{
     Bitmap, Class, Config, ConfigError, Error, FrameError, PixelFormat, Range, Rect, Size,
 };
@@ -92,7 +92,7 @@ fn a_reset_forgets_the_scene_and_its_objects() {
     run.detector.reset();
     assert!(!run.detector.is_warm() && run.detector.objects().count() == 0);
     run.watch(20.0, |time| scene.render(time), |_, mask| assert_eq!(mask.count(), 0));
-    assert_eq!((run.kinds(), run.detector.frames()), (vec![Abandoned], 500));
+    assert_eq!((run.kinds(), run.detector.frames()), (vec![Abandoned, Cleared], 500));
 }
 
 #[test]

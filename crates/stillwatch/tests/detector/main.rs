@@ -8,3 +8,4 @@ mod presets;
 mod resources;
 mod settings;
 mod streams;
+mod upsets;

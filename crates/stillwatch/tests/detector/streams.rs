@@ -155,8 +155,8 @@ fn another_size_is_refused_until_a_restart() {
 
     run.detector.restart(larger.render(0.0).i420().layout()).unwrap();
     run.play(21.0, &larger);
-    assert_eq!(run.kinds(), [Abandoned, SceneChange, Abandoned]);
-    assert!(run.events[1].frame == 250 && run.events[2].id > run.events[0].id);
+    assert_eq!(run.kinds(), [Abandoned, SceneChange, Cleared, Abandoned]);
+    assert!(run.events[1].frame == 250 && run.events[3].id > run.events[0].id);
 }
 
 #[test]
