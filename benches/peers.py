@@ -9,7 +9,7 @@ Every method takes each short run of frames in turn, so that a noisy machine slo
 import argparse
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -108,10 +108,11 @@ def report(results: list[Result]) -> str:
     }
     rows = [row(result.name, f"{result.width}×{result.height}", result.means) for result in results]
     rows.append(row("**Geometric mean**", "", overall))
-    for label, pick in [
-        ("Slowest frame over the median: typical clip", statistics.median),
-        ("The same: worst clip", max),
-    ]:
+    picks: dict[str, Callable[[Iterable[float]], float]] = {
+        "Slowest frame over the median: typical clip": statistics.median,
+        "The same: worst clip": max,
+    }
+    for label, pick in picks.items():
         spikes = [f"{pick(result.slowest[name] for result in results):.1f}" for name in RIVALS]
         rows.append([label, "", "", "", "", *spikes])
     versions = f"OpenCV {cv2.__version__}; Stillwatch at vector level `{vector_level()}`."
