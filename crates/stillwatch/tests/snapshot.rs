@@ -212,10 +212,9 @@ fn true_snapshots_of_any_shape_are_accepted_and_fit_the_room_reserved_for_them()
     }
 }
 
-/// `STILLWATCH_BLESS=1 cargo test -p stillwatch --test snapshot -- --include-ignored version_1`
+/// `STILLWATCH_BLESS=1 cargo test -p stillwatch --test snapshot version_1`
 /// writes the fixture. Once a version is released, its fixture never changes.
 #[test]
-#[ignore = "fixture pending"]
 fn a_version_1_snapshot_still_remembers_its_bag() {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1.snapshot");
     if env::var_os("STILLWATCH_BLESS").is_some() {
