@@ -232,3 +232,10 @@ impl<I: Isa> Not for Mask<I> {
         Self::new(self.isa, self.isa.not(self.raw))
     }
 }
+
+/// The lanes that are set in `word`.
+#[inline]
+pub fn set_lanes(word: u32) -> impl Iterator<Item = usize> {
+    let rests = core::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}

@@ -32,7 +32,7 @@ mod persist;
 
 pub use engine::{Engine, EngineError};
 pub use isa::Isa;
-pub use lanes::{Block, LANES, Lanes, Mask};
+pub use lanes::{Block, LANES, Lanes, Mask, set_lanes};
 pub use level::Level;
 pub use memory::{Memory, OutOfMemory};
 pub use persist::{Corrupt, Persist, Reader};

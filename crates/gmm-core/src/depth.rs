@@ -1,7 +1,7 @@
 //! A background of distances, in a grey mixture, and its fusion with that of colours.
 
 use crate::{Gate, Mixture, Observation, Params, Segmentation, Shape, Turn};
-use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch, persist};
+use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch, persist, set_lanes};
 use stillwatch_frame::{Bitmap, DepthPlane, Picture, Size};
 
 /// The level of an invalid reading.
@@ -224,14 +224,8 @@ fn find_valid(isa: impl Isa, levels: &[u8], valid: &mut [u32]) {
 }
 
 /// Those of `pixels`, in the block `word`, whose place in a plane passes `test`.
-fn among(word: usize, mut pixels: u32, test: impl Fn(usize) -> bool) -> u32 {
-    let mut passed = 0;
-    while pixels != 0 {
-        let lane = pixels.trailing_zeros();
-        passed |= u32::from(test(word * LANES + lane as usize)) << lane;
-        pixels &= pixels - 1;
-    }
-    passed
+fn among(word: usize, pixels: u32, test: impl Fn(usize) -> bool) -> u32 {
+    set_lanes(pixels).fold(0, |passed, lane| passed | u32::from(test(word * LANES + lane)) << lane)
 }
 
 /// Whether a pixel of a picture is that of its background in less light, however much less.

@@ -5,7 +5,7 @@ use crate::edges::PLANE_GAINS;
 use crate::{Distances, Edges, Evidence, Fit, Window};
 use alloc::{boxed::Box, vec::Vec};
 use core::ops::RangeInclusive;
-use stillwatch_compute::{LANES, Level, Memory, OutOfMemory};
+use stillwatch_compute::{LANES, Level, Memory, OutOfMemory, set_lanes};
 use stillwatch_frame::{Bitmap, Picture, Rect};
 
 /// Cells around the region's box in which edges are sought.
@@ -139,10 +139,8 @@ impl Chamfer {
                 let left = word << 1 | before.unwrap_or(word & 1);
                 let sideways = (word ^ left) & u32::MAX >> (LANES - cells);
                 let upward = if y == 0 { 0 } else { word ^ *above };
-                for (mut changes, dx, dy) in [(sideways, 1, 0), (upward, 0, 1)] {
-                    while changes != 0 {
-                        let bit = changes.trailing_zeros() as usize;
-                        changes &= changes - 1;
+                for (changes, dx, dy) in [(sideways, 1, 0), (upward, 0, 1)] {
+                    for bit in set_lanes(changes) {
                         let (here, there) = ((first + bit, y), (first + bit - dx, y - dy));
                         if word >> bit & 1 == 1 { add(here, there) } else { add(there, here) }
                     }

@@ -5,7 +5,7 @@
 
 use crate::window::{BORDER, Window};
 use alloc::{boxed::Box, vec::Vec};
-use stillwatch_compute::{Isa, LANES, Lanes, Level, Memory, OutOfMemory, dispatch};
+use stillwatch_compute::{Isa, LANES, Lanes, Level, Memory, OutOfMemory, dispatch, set_lanes};
 use stillwatch_frame::Picture;
 
 /// The gradient that the two filters give at an upright step of one grey level.
@@ -216,11 +216,7 @@ impl Edges {
             let strong = level[1].gt(high);
             let marks = ridge.select(strong.select(i16::from(EDGE), i16::from(WEAK)), 0);
             self.marks[at..][..LANES].copy_from_slice(&marks.bytes());
-            let mut weak = (ridge & !strong).bits();
-            while weak != 0 {
-                self.pending.push(at as u32 + weak.trailing_zeros());
-                weak &= weak - 1;
-            }
+            self.pending.extend(set_lanes((ridge & !strong).bits()).map(|lane| (at + lane) as u32));
         }
     }
 

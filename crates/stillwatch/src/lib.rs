@@ -21,12 +21,14 @@ extern crate alloc;
 
 mod clock;
 mod config;
+mod controls;
 mod detector;
 mod error;
 mod event;
 mod mask;
 mod moving;
 mod observation;
+mod pictures;
 mod pipeline;
 mod snapshot;
 mod subtractor;

@@ -30,6 +30,7 @@ impl Detector {
     /// # Ok::<(), stillwatch::Error>(())
     /// ```
     pub fn apply_with_rate(&mut self, frame: &Frame<'_>, rate: f64) -> Result<Mask<'_>, Error> {
+        self.admit(frame)?;
         let (frozen, config) = (self.is_frozen(), &mut self.plan.config);
         let usual = (config.learning_time, config.foreground_learning_time, config.training_time);
         if rate == 0.0 {
@@ -39,7 +40,7 @@ impl Detector {
             config.learning_time = held(1.0 / (rate as f32 * config.frame_rate));
             config.foreground_learning_time = held(config.learning_time * usual.1 / usual.0);
             config.training_time = 0.0;
-        } else if rate >= 1.0 && frame.layout() == self.layout() {
+        } else if rate >= 1.0 {
             self.reset();
         }
         let outcome = self.apply(frame).map(drop);

@@ -4,7 +4,7 @@ use super::colour::{Colours, allowance, distance};
 use crate::Views;
 use alloc::boxed::Box;
 use core::ops::Range;
-use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch, persist};
+use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch, persist, set_lanes};
 use stillwatch_frame::{Bitmap, Occupied, Picture, Rect, Size};
 
 /// How much of an object a frame shows.
@@ -191,6 +191,27 @@ impl Layer {
             }
         });
         Census { bounds, ..census }
+    }
+
+    /// Takes the frame's colour for the `chosen` ones of the [selected](Self::select) `pixels` that
+    /// are foreground and unlike their object.
+    pub fn renew(
+        &mut self,
+        pixels: &Bitmap,
+        extent: Rect,
+        views: Views<'_>,
+        chosen: impl Fn(usize, usize) -> bool,
+    ) {
+        for y in extent.intersection(pixels.size().rect()).rows() {
+            for word in extent.x / LANES..pixels.row(y).len().min(extent.right().div_ceil(LANES)) {
+                let unlike =
+                    pixels.row(y)[word] & views.mask.row(y)[word] & !self.alike.row(y)[word];
+                for x in set_lanes(unlike).map(|lane| word * LANES + lane).filter(|&x| chosen(x, y))
+                {
+                    self.appearance.set_pixel(x, y, views.picture.pixel(x, y));
+                }
+            }
+        }
     }
 
     /// Gives up the [selected](Self::select) `pixels`, except those in `kept`.

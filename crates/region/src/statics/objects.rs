@@ -26,6 +26,8 @@ const RESHAPE_TIME: Duration = Duration::from_millis(800);
 const STIRRING_SHARE: f32 = 0.01;
 /// Older pixels are at rest themselves.
 const STIRRING_AGE: Duration = Duration::from_millis(1500);
+/// An object's own pixel that has had another colour for this long was remembered with a passer-by's.
+const STRAY_AGE: Duration = Duration::from_millis(1500);
 /// Seconds over which stirring is averaged.
 const STIRRING_MEMORY: f32 = 3.0;
 /// A side that stirs for more than this share of the time is restless.
@@ -209,6 +211,11 @@ impl Objects {
             );
             let in_plain_view =
                 census.visible > 0 && census.visible as f32 >= PLAIN_VIEW * census.solid as f32;
+            // Larger parts form regions of their own, which are judged before they are renewed.
+            if (1..input.settings.min_area).contains(&(census.solid - census.visible)) {
+                let is_stray = |x, y| review.rest.age(x, y) >= STRAY_AGE;
+                layer.renew(&review.bench.pixels, object.extent, input.views, is_stray);
+            }
             if follow(object, &census, in_plain_view, now) {
                 layer.release(&review.bench.pixels, object.extent, Some(input.views.mask));
             }

@@ -4,7 +4,7 @@ use super::models::{Lesson, optional};
 use super::plan::{Light, Plan};
 use crate::StaticModel;
 use alloc::boxed::Box;
-use stillwatch_compute::{Engine, LANES, Memory, OutOfMemory, persist};
+use stillwatch_compute::{Engine, LANES, Memory, OutOfMemory, persist, set_lanes};
 use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_fsm::{complementary, dual};
 use stillwatch_gmm_core::{Band, Mixture, Params, Segmentation};
@@ -178,12 +178,6 @@ impl Companion {
     }
 }
 
-/// The lanes that are set in `word`.
-fn lanes(word: u32) -> impl Iterator<Item = usize> {
-    let rests = core::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
-}
-
 /// The squared distance from the pixel at `at` of some planes to a colour.
 fn distance(planes: [&[u8]; 3], at: usize, colour: [f32; 3]) -> f32 {
     let differences = planes
@@ -265,7 +259,7 @@ impl CompanionBand<'_> {
                 Machines::Dual { machines, last_known, held } => {
                     machines[block].reset(pixels);
                     held.iter_mut().for_each(|words| words[block] &= !pixels);
-                    for at in lanes(pixels).map(|lane| block * LANES + lane) {
+                    for at in set_lanes(pixels).map(|lane| block * LANES + lane) {
                         store(last_known, at, colour_at(picture, first * LANES + at));
                     }
                 }
@@ -279,7 +273,7 @@ impl CompanionBand<'_> {
 
 /// Stores, for each of `pixels`, the background mode that is nearest to its last known background.
 fn remember(last_known: &mut [&mut [u8]; 3], model: &Band<'_>, block: usize, pixels: u32) {
-    for lane in lanes(pixels) {
+    for lane in set_lanes(pixels) {
         let (at, known) = (block * LANES + lane, last_known.each_ref().map(|plane| &**plane));
         let means = model.modes(block, lane).filter(|mode| mode.background).map(|mode| mode.mean);
         if let Some(nearest) =
