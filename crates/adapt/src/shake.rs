@@ -11,8 +11,10 @@ const STEP: f32 = 4.0;
 const STEPS: isize = 4;
 /// No one pixel costs more than this, so that foreground cannot steer the search.
 const WORST: i16 = 24;
+/// Nor more than this many times the background's own gradient: a plain wall favours no shift.
+const WORST_SHARE: i16 = 4;
 /// A shift must cost less than this share of what no shift costs.
-const IMPROVEMENT: f32 = 0.9;
+const IMPROVEMENT: f32 = 0.94;
 /// A nearby shift is taken without a search if it costs no more than this times the usual.
 const AS_GOOD_AS_USUAL: f32 = 1.15;
 /// How far the usual cost moves towards a lower and a higher one in each frame.
@@ -191,7 +193,7 @@ fn mismatch(
         let known = isa.widen(&background[to..]) - isa.widen(&background[from..]);
         let seen = isa.widen(&frame[to.wrapping_add_signed(offset)..])
             - isa.widen(&frame[from.wrapping_add_signed(offset)..]);
-        total = total + (seen - known).abs().min(WORST);
+        total = total + (seen - known).abs().min((known.abs() * WORST_SHARE).min(WORST));
     }
     total.sum()
 }

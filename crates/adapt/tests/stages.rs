@@ -49,6 +49,14 @@ proptest! {
     }
 
     #[test]
+    fn something_entering_a_plain_view_is_no_shift(seed in 0..99_u64, depth in 12..40_usize, noise in 0.0..3.0_f32) {
+        let wall = Scene::plain(SIZE, seed, [90; 3]).noise(noise);
+        let background = picture(&wall.render(0.0));
+        let frame = picture(&wall.with(Actor::block(320, depth).colour([200; 3]).at(0, 0)).render(1.0));
+        prop_assert_eq!(Stabiliser::default().find_shift(&Engine::default(), &frame, &background), Shift::default());
+    }
+
+    #[test]
     fn the_gain_is_that_of_the_scene_and_not_of_a_visitor(seed in 0..99_u64, gain in 0.35..1.3_f32, cover in 0..220_usize) {
         let scene = Scene::new(SIZE, seed).with(Actor::block(cover + 1, 240).colour([70; 3]).texture(0.0).at(0, 0));
         let found = survey(&scene, &scene.add_noise(scene.render_clean(0.0).gain(gain)));

@@ -8,7 +8,8 @@
 //! let mut pixels = vec![90; 64 * 48];
 //! detector.apply(&Frame::packed(layout, &pixels)?)?;
 //! pixels[..64 * 8].fill(200); // something bright enters at the top
-//! assert_eq!(detector.apply(&Frame::packed(layout, &pixels)?)?.count(), 64 * 8);
+//! let mask = detector.apply(&Frame::packed(layout, &pixels)?)?;
+//! assert!(mask.get(30, 0) && mask.get(30, 7) && !mask.get(30, 8));
 //! # Ok::<(), stillwatch::Error>(())
 //! ```
 //!
