@@ -1,13 +1,13 @@
 //! Objects that come to rest, and places that objects have left.
 //!
-//! Each frame, [`rest`] times how long every foreground pixel has kept its colour. A few times a
+//! Each frame, `rest` times how long every foreground pixel has kept its colour. A few times a
 //! second, three reviews take turns, so that no one frame pays for all of them:
 //!
-//! 1. [`ghosts`] heals regions that have just settled and whose outline is only in the background.
-//! 2. [`arrivals`] classifies regions that have rested for longer, and confirms new objects.
-//! 3. [`objects`] follows confirmed objects, raises their alarms and notices when they go.
+//! 1. `ghosts` heals regions that have just settled and whose outline is only in the background.
+//! 2. `arrivals` classifies regions that have rested for longer, and confirms new objects.
+//! 3. `objects` follows confirmed objects, raises their alarms and notices when they go.
 //!
-//! A confirmed object's pixels move to a [`layer`] of their own, where they count as explained. So
+//! A confirmed object's pixels move to a `layer` of their own, where they count as explained. So
 //! a second object beside or in front of it is a new region, and no occlusion is too long.
 
 mod arrivals;
