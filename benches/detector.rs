@@ -11,8 +11,10 @@ use stillwatch_scene::{Actor, Scene, hash};
 const USUAL: Size = Size::new(640, 360);
 /// Distinct frames, which are played back and forth.
 const FILM: usize = 24;
-const WARM_UP_FRAMES: usize = 60;
-const TIMED_FRAMES: usize = 200;
+const STRETCH_FRAMES: usize = 2 * FILM;
+/// Ten seconds, after which ghosts are no longer looked for in every frame.
+const WARM_UP_STRETCHES: usize = 5;
+const TIMED_STRETCHES: usize = 9;
 
 #[derive(Clone)]
 struct Case {
@@ -48,8 +50,8 @@ impl Case {
         })
     }
 
-    /// The median nanoseconds a pixel of five stretches of frames.
-    fn time(&self) -> f64 {
+    /// A warm detector. Each call plays a stretch of frames, and gives its nanoseconds a pixel.
+    fn player(&self) -> impl FnMut() -> f64 + Send + use<> {
         let Layout { format, width, height } = self.layout;
         let scene = (0..self.walkers).fold(
             Scene::new(self.layout.size(), 1).noise(self.noise),
@@ -81,21 +83,40 @@ impl Case {
         })
         .unwrap();
         detector.set_ignore_mask(Some(&ignored)).unwrap();
-        let (mut mask, mut frames) =
-            (vec![0; width * height], film.iter().chain(film.iter().rev()).cycle().zip(0..));
-        let mut play = |count: usize| {
+        let (mut mask, mut indices) = (vec![0; width * height], 0..);
+        let mut play = move || {
             let start = Instant::now();
-            for (frame, index) in frames.by_ref().take(count) {
-                let frame = frame.frame().with_timestamp(Duration::from_millis(40 * index));
+            for index in indices.by_ref().take(STRETCH_FRAMES) {
+                let forwards = index % (2 * FILM);
+                let frame = film[forwards.min(2 * FILM - 1 - forwards)].frame();
+                let frame = frame.with_timestamp(Duration::from_millis(40 * index as u64));
                 detector.apply(&frame).unwrap().write_to(&mut mask, width).unwrap();
             }
-            start.elapsed().as_nanos() as f64 / (count * width * height) as f64
+            start.elapsed().as_nanos() as f64 / (STRETCH_FRAMES * width * height) as f64
         };
-        play(WARM_UP_FRAMES);
-        let mut stretches = [(); 5].map(|()| play(TIMED_FRAMES / 5));
-        stretches.sort_by(f64::total_cmp);
-        stretches[2]
+        (0..WARM_UP_STRETCHES).for_each(|_| _ = play());
+        play
     }
+}
+
+fn median(measure: impl FnMut() -> f64) -> f64 {
+    let mut values: Vec<_> = std::iter::repeat_with(measure).take(TIMED_STRETCHES).collect();
+    *values.select_nth_unstable_by(TIMED_STRETCHES / 2, f64::total_cmp).1
+}
+
+/// The speed-up from a second thread, and that from two whole detectors, which is the machine's limit.
+fn scaling(size: Size) -> [f64; 2] {
+    let [mut alone, mut other, mut shared] =
+        ["1", "1", "2"].map(|threads| Case::sized(size, "", &[("threads", threads)]).player());
+    let threads = median(|| alone() / shared());
+    let limit = median(|| {
+        let usual = alone();
+        std::thread::scope(|scope| {
+            let beside = scope.spawn(&mut other);
+            usual / alone() + usual / beside.join().unwrap()
+        })
+    });
+    [threads, limit]
 }
 
 /// Gigabytes a second that one thread reads from memory.
@@ -127,7 +148,6 @@ fn main() {
         Case::new("Probability map", |case| case.config.probability = true),
         Case::sized(small, "", &[]),
         Case::sized(full_hd, "", &[]),
-        Case::sized(full_hd, ", two threads", &[("threads", "2")]),
         Case::sized(ultra_hd, "", &[]),
         Case::sized(ultra_hd, ", analysed at 960×540", &[("analysis_pixels", "600000")]),
     ]);
@@ -137,10 +157,14 @@ fn main() {
         "| Case | ns a pixel | Bytes a pixel | Cameras a core, at 10 frames a second |\n|---|---|---|---|"
     );
     for case in cases.iter().filter(|case| case.name.contains(&filter)) {
-        let (time, pixels) = (case.time(), case.layout.size().area() as f64);
+        let (time, pixels) = (median(case.player()), case.layout.size().area() as f64);
         let bytes = Detector::memory_needed(case.layout, &case.config).unwrap() as f64 / pixels;
-        let cameras = 1e8 / (time * pixels * f64::from(case.config.threads));
+        let cameras = 1e8 / (time * pixels);
         println!("| {} | {time:.2} | {bytes:.1} | {cameras:.0} |", case.name);
     }
-    println!("\nOne thread reads {:.0} GB a second from memory.", bandwidth());
+    let [threads, limit] = scaling(full_hd);
+    println!(
+        "\nAt {full_hd}, two threads give {threads:.2}×, and two separate detectors {limit:.2}×."
+    );
+    println!("One thread reads {:.0} GB a second from memory.", bandwidth());
 }

@@ -1,6 +1,8 @@
 //! Where bands of a frame run: at which vector level, and on how many threads.
 
 use crate::Level;
+#[cfg(feature = "threads")]
+use crate::crew;
 use core::ops::Add;
 
 /// A vector level and, if asked for, a private pool of threads.
@@ -75,9 +77,25 @@ impl Engine {
         let work: &(dyn Fn(J) -> T + Sync) = &work;
         #[cfg(feature = "threads")]
         if let Some(pool) = &self.pool {
-            use rayon::iter::{ParallelBridge, ParallelIterator};
-            return pool.install(|| jobs.par_bridge().map(work).reduce(T::default, T::add));
+            return crew::sum(pool, jobs, work);
         }
         jobs.map(work).fold(T::default(), T::add)
+    }
+
+    /// Runs two pieces of work, side by side if there are threads.
+    pub fn join(&self, mut first: impl FnMut() + Send, mut second: impl FnMut() + Send) {
+        let both: [&mut (dyn FnMut() + Send); 2] = [&mut first, &mut second];
+        self.for_each(both.into_iter(), |work| work());
+    }
+
+    /// Runs `work` with every thread awake until it ends. A frame has dozens of parallel steps, and
+    /// waking a thread for each would cost as much as it saves.
+    pub fn at_the_ready(&self, mut work: impl FnMut() + Send) {
+        let work: &mut (dyn FnMut() + Send) = &mut work;
+        #[cfg(feature = "threads")]
+        if let Some(pool) = &self.pool {
+            return crew::at_the_ready(pool, work);
+        }
+        work();
     }
 }

@@ -23,6 +23,8 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "threads")]
+mod crew;
 mod engine;
 mod isa;
 mod lanes;

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 use stillwatch_compute::LANES;
-use stillwatch_frame::{Bitmap, Size};
+use stillwatch_frame::{Bitmap, Occupied, Size};
 
 /// Runs of 31 pixels or more always fit, as each is followed by a gap.
 const PIXELS_PER_RUN: usize = 32;
@@ -80,15 +80,20 @@ fn length_from(words: &[u32]) -> usize {
 /// the 64 pixels from its first on.
 #[inline(always)]
 fn for_each_word(mask: &Bitmap, mut visit: impl FnMut(usize, usize, u32, u64)) {
-    for y in mask.occupied_rows() {
-        let (row, mut previous) = (mask.row(y), 0);
-        for (index, &word) in row.iter().enumerate() {
-            if word != 0 {
-                let next = row.get(index + 1).copied().unwrap_or(0);
-                let starts = word & !(word << 1 | previous >> 31);
-                visit(y, index, starts, u64::from(next) << 32 | u64::from(word));
-            }
-            previous = word;
+    let (words, stride) = (mask.words(), mask.size().row_blocks());
+    let (mut occupied, mut y) = (Occupied::default(), 0);
+    while let Some(at) = occupied.next(words) {
+        while at >= (y + 1) * stride {
+            y += 1;
         }
+        let (word, index) = (words[at], at - y * stride);
+        let previous = if index == 0 { 0 } else { words[at - 1] };
+        let next = if index + 1 == stride { 0 } else { words[at + 1] };
+        visit(
+            y,
+            index,
+            word & !(word << 1 | previous >> 31),
+            u64::from(next) << 32 | u64::from(word),
+        );
     }
 }

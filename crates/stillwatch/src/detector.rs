@@ -86,7 +86,7 @@ impl Detector {
         events.clear();
         events.extend(core::mem::take(restarted).then_some(scene_change));
         events.extend(farewells.drain(..).map(|report| object_event(report, scene_change)));
-        pipeline.process(engine, plan, frame, clock, &mut |finding| {
+        let mut report = |finding| {
             events.push(match finding {
                 Finding::SceneChange => scene_change,
                 Finding::Motion(zone, switch) => Event {
@@ -105,7 +105,8 @@ impl Detector {
                     scene_change,
                 ),
             });
-        });
+        };
+        engine.at_the_ready(|| pipeline.process(engine, plan, frame, clock, &mut report));
         self.name_bearers();
         Ok(self.mask())
     }
@@ -126,8 +127,9 @@ impl Detector {
         self.view(&self.pipeline.mask)
     }
 
-    pub(crate) fn view<'a>(&self, bits: &'a Bitmap) -> Mask<'a> {
+    pub(crate) fn view<'a>(&'a self, bits: &'a Bitmap) -> Mask<'a> {
         Mask {
+            engine: &self.engine,
             bits,
             shift: self.pipeline.camera.shift,
             scale: self.plan.scale,

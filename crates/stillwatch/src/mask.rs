@@ -4,6 +4,10 @@ use crate::ndarray::Array2;
 use crate::{Bitmap, Error, FrameError, Layout, PixelFormat, Size};
 use core::ops::Range;
 use stillwatch_adapt::Shift;
+use stillwatch_compute::Engine;
+
+/// Rows that are cleared and painted together, while they are in the cache.
+const PIECE_ROWS: usize = 64;
 
 /// What a pixel shows, as [`Detector::write_classes`](crate::Detector::write_classes) writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +32,7 @@ pub enum Class {
 /// It borrows the detector's bits, and is only spread to bytes when asked.
 #[derive(Clone, Copy, Debug)]
 pub struct Mask<'a> {
+    pub(crate) engine: &'a Engine,
     pub(crate) bits: &'a Bitmap,
     pub(crate) shift: Shift,
     pub(crate) scale: usize,
@@ -60,7 +65,7 @@ impl<'a> Mask<'a> {
 
     #[inline]
     fn runs_from(&self, source: usize) -> impl Iterator<Item = Range<usize>> + use<'a> {
-        let Self { bits, shift, scale, size } = *self;
+        let Self { bits, shift, scale, size, .. } = *self;
         let column =
             move |x: usize| (x.saturating_add_signed(shift.x.into()) * scale).min(size.width);
         bits.runs(source)
@@ -78,8 +83,13 @@ impl<'a> Mask<'a> {
 
     /// Writes 255 for foreground and 0 for the rest, in rows `stride` bytes apart.
     pub fn write_to(&self, out: &mut [u8], stride: usize) -> Result<(), Error> {
-        clear(self.size, out, stride)?;
-        self.paint(255, out, stride);
+        let pieces = plane(self.size, out, stride)?.chunks_mut(stride.saturating_mul(PIECE_ROWS));
+        self.engine.for_each(pieces.enumerate(), |(piece, out)| {
+            zero(out, self.size.width, stride);
+            for (y, row) in (piece * PIECE_ROWS..).zip(out.chunks_mut(stride)) {
+                self.runs(y).for_each(|run| row[run].fill(255));
+            }
+        });
         Ok(())
     }
 
@@ -103,13 +113,19 @@ impl<'a> Mask<'a> {
 
 /// Zeroes a plane of bytes, but not its padding, or refuses a buffer that cannot hold one.
 pub(crate) fn clear(size: Size, out: &mut [u8], stride: usize) -> Result<(), FrameError> {
+    plane(size, out, stride).map(|plane| zero(plane, size.width, stride))
+}
+
+fn plane(size: Size, out: &mut [u8], stride: usize) -> Result<&mut [u8], FrameError> {
     let needed = Layout::new(PixelFormat::Gray8, size.width, size.height).plane_len(0, stride)?;
     let given = out.len();
-    let plane = out.get_mut(..needed).ok_or(FrameError::ShortBuffer { plane: 0, needed, given })?;
-    if stride == size.width {
-        plane.fill(0);
+    out.get_mut(..needed).ok_or(FrameError::ShortBuffer { plane: 0, needed, given })
+}
+
+fn zero(rows: &mut [u8], width: usize, stride: usize) {
+    if stride == width {
+        rows.fill(0);
     } else {
-        plane.chunks_mut(stride).for_each(|row| row[..size.width].fill(0));
+        rows.chunks_mut(stride).for_each(|row| row[..width].fill(0));
     }
-    Ok(())
 }

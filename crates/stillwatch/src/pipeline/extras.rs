@@ -1,11 +1,10 @@
 //! The optional planes of a frame: depth coming in, and probability going out.
 
-use super::Pipeline;
 use super::plan::{Light, Plan};
+use super::{Pipeline, observe};
 use crate::Frame;
-use stillwatch_adapt::{Restlessness, Shift};
+use stillwatch_adapt::Shift;
 use stillwatch_compute::Engine;
-use stillwatch_gmm_core::Observation;
 
 impl Pipeline {
     /// Corrects the raw masks by the frame's depth plane.
@@ -28,13 +27,7 @@ impl Pipeline {
     /// Fills the probability map: all of it for the host, or only what the tracker reads.
     pub(super) fn weigh(&mut self, engine: &Engine, plan: &Plan) {
         let Some(map) = &mut self.probability else { return };
-        let slack = self.restlessness.as_ref().map(Restlessness::slack);
-        let seen = Observation {
-            picture: &self.picture,
-            ignored: self.camera.blind(),
-            slack,
-            rendered: None,
-        };
+        let seen = observe(&self.picture, &self.camera, &self.restlessness);
         let within = (!plan.config.probability).then_some(&self.mask);
         self.models.long_term.probability(engine, seen, &self.raw, within, map);
     }

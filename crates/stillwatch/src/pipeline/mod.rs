@@ -21,6 +21,7 @@ use camera::Camera;
 use core::time::Duration;
 use freeze::FreezeWatch;
 use models::{Lesson, Models};
+use movement::View;
 use plan::{Light, Plan};
 use stillwatch_adapt::{
     Change, DisplacementCheck, Restlessness, Shift, TextureCheck, colourfulness, expose,
@@ -41,6 +42,8 @@ pub enum Finding {
     /// In the zone of this index, or in a frame without zones.
     Motion(Option<usize>, stillwatch_track::Switch),
 }
+
+pub type Reporter<'a> = dyn FnMut(Finding) + Send + 'a;
 
 #[derive(Debug)]
 pub struct Pipeline {
@@ -156,7 +159,7 @@ impl Pipeline {
         plan: &Plan,
         frame: &Frame<'_>,
         clock: &mut Clock,
-        report: &mut dyn FnMut(Finding),
+        report: &mut Reporter<'_>,
     ) {
         if !self.started {
             clock.watch();
@@ -171,7 +174,7 @@ impl Pipeline {
         self.camera.align(engine, plan, &mut self.picture, &self.models.background);
         if self.is_blank(elapsed, report) {
             self.clear_masks();
-            return self.follow_movement(plan, clock.now.stream, elapsed, report);
+            return self.conclude(engine, plan, clock.now.stream, elapsed, false, report);
         }
         self.prepare(engine);
         let even = self.camera.survey().map(|survey| survey.has_even_light());
@@ -202,10 +205,7 @@ impl Pipeline {
         }
         self.find_objects(engine, plan, clock.now, elapsed, report);
         self.weigh(engine, plan);
-        self.follow_movement(plan, clock.now.stream, elapsed, report);
-        if !self.frozen {
-            self.learn(engine, plan, elapsed);
-        }
+        self.conclude(engine, plan, clock.now.stream, elapsed, !self.frozen, report);
     }
 
     /// Makes the aligned picture comparable with the models.
@@ -231,12 +231,9 @@ impl Pipeline {
     }
 
     fn segment(&mut self, engine: &Engine, plan: &Plan, frame: &Frame<'_>) {
-        let slack = self.restlessness.as_ref().map(Restlessness::slack);
         let seen = Observation {
-            picture: &self.picture,
-            ignored: self.camera.blind(),
-            slack,
             rendered: Some(&self.models.background),
+            ..observe(&self.picture, &self.camera, &self.restlessness)
         };
         self.models.long_term.classify(engine, seen, &mut self.raw);
         if let Some(texture) = &mut self.texture {
@@ -270,30 +267,59 @@ impl Pipeline {
         }
     }
 
-    fn learn(&mut self, engine: &Engine, plan: &Plan, elapsed: Duration) {
-        let turn = self.models.next_turn(plan, elapsed);
-        let slack = self.restlessness.as_ref().map(Restlessness::slack);
-        let seen = Observation {
-            picture: &self.picture,
-            ignored: self.camera.blind(),
-            slack,
-            rendered: None,
-        };
-        let owned = self.statics.as_ref().map(StaticObjects::owned);
-        self.models.learn(
-            engine,
-            plan,
-            Lesson {
-                seen,
+    /// Follows what moves and, if `learning`, updates the models. Neither needs the other.
+    fn conclude(
+        &mut self,
+        engine: &Engine,
+        plan: &Plan,
+        now: Duration,
+        elapsed: Duration,
+        learning: bool,
+        report: &mut Reporter<'_>,
+    ) {
+        let Self {
+            picture,
+            camera,
+            models,
+            raw,
+            mask,
+            statics,
+            movement,
+            probability,
+            restlessness,
+            ..
+        } = self;
+        let (statics, probability) = (statics.as_ref(), probability.as_ref());
+        let view = View { picture, mask, probability, camera, statics, now, elapsed };
+        let follow =
+            || movement.iter_mut().for_each(|movement| movement.follow(plan, view, report));
+        let learn = || {
+            if !learning {
+                return;
+            }
+            let turn = models.next_turn(plan, elapsed);
+            let lesson = Lesson {
+                seen: observe(picture, camera, restlessness),
                 turn,
-                raw: &self.raw,
-                mask: &self.mask,
-                owned,
-                restless: self.restlessness.as_ref().map(Restlessness::area),
-            },
-        );
-        if let Some(restlessness) = &mut self.restlessness {
-            restlessness.update(engine, &self.raw.foreground, &self.mask, turn);
-        }
+                raw,
+                mask,
+                owned: statics.map(StaticObjects::owned),
+                restless: restlessness.as_ref().map(Restlessness::area),
+            };
+            models.learn(engine, plan, lesson);
+            if let Some(restlessness) = restlessness {
+                restlessness.update(engine, &raw.foreground, mask, turn);
+            }
+        };
+        engine.join(follow, learn);
     }
+}
+
+fn observe<'a>(
+    picture: &'a Picture,
+    camera: &'a Camera,
+    restlessness: &'a Option<Restlessness>,
+) -> Observation<'a> {
+    let slack = restlessness.as_ref().map(Restlessness::slack);
+    Observation { picture, ignored: camera.blind(), slack, rendered: None }
 }

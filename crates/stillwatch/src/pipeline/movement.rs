@@ -1,11 +1,13 @@
 //! The blobs of the mask, and the two stages that read them: motion and tracking.
 
+use super::Finding;
+use super::camera::Camera;
 use super::motion::Motion;
 use super::plan::{Plan, seconds};
 use super::tracking::Tracking;
-use super::{Finding, Pipeline};
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
+use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_region::statics::StaticObjects;
 use stillwatch_track::{Blobs, Sight};
 
@@ -14,6 +16,18 @@ const PIECES: usize = 4;
 /// For this long, only blobs that are older than a doubt about the view can move. By then it is
 /// known to be a new view, or something close to the lens.
 const DOUBT: Duration = Duration::from_millis(1200);
+
+/// A frame, as the stages before have left it.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub picture: &'a Picture,
+    pub mask: &'a Bitmap,
+    pub probability: Option<&'a Picture>,
+    pub camera: &'a Camera,
+    pub statics: Option<&'a StaticObjects>,
+    pub now: Duration,
+    pub elapsed: Duration,
+}
 
 #[derive(Debug)]
 pub struct Movement {
@@ -55,37 +69,27 @@ impl Movement {
             new.tracker.skip_ids(old.tracker.last_id());
         }
     }
-}
 
-impl Pipeline {
-    pub(super) fn follow_movement(
-        &mut self,
-        plan: &Plan,
-        now: Duration,
-        elapsed: Duration,
-        report: &mut dyn FnMut(Finding),
-    ) {
-        let Some(Movement { blobs, motion, tracking, in_doubt_for }) = &mut self.movement else {
-            return;
-        };
-        let resting = self.statics.as_ref().map(StaticObjects::owned);
-        blobs.find(&self.mask, resting, (plan.static_settings().min_area / PIECES).max(4));
-        *in_doubt_for = match self.camera.watch.is_unsettled() {
+    pub fn follow(&mut self, plan: &Plan, view: View<'_>, report: &mut dyn FnMut(Finding)) {
+        let Self { blobs, motion, tracking, in_doubt_for } = self;
+        let View { picture, mask, probability, camera, statics, now, elapsed } = view;
+        let resting = statics.map(StaticObjects::owned);
+        blobs.find(mask, resting, (plan.static_settings().min_area / PIECES).max(4));
+        *in_doubt_for = match camera.watch.is_unsettled() {
             true => in_doubt_for.saturating_add(elapsed),
             false => Duration::ZERO,
         };
         let doubt = if *in_doubt_for <= DOUBT { *in_doubt_for } else { Duration::ZERO };
         blobs.follow(elapsed, seconds(plan.config.motion_delay).max(doubt));
         if let Some(motion) = motion {
-            motion.update(plan, blobs, self.camera.shift, now, elapsed, report);
+            motion.update(plan, blobs, camera.shift, now, elapsed, report);
         }
         if let Some(tracking) = tracking {
-            let picture = plan.config.track_colours.then_some(&self.picture);
-            let any_resting = self.statics.iter().any(|statics| statics.objects().next().is_some());
-            let whole_mask = any_resting.then_some(&self.mask);
-            let sight =
-                Sight { blobs, picture, probability: self.probability.as_ref(), whole_mask };
-            tracking.update(plan, &sight, self.statics.as_ref(), now, elapsed);
+            let picture = plan.config.track_colours.then_some(picture);
+            let any_resting = statics.iter().any(|statics| statics.objects().next().is_some());
+            let whole_mask = any_resting.then_some(mask);
+            let sight = Sight { blobs, picture, probability, whole_mask };
+            tracking.update(plan, &sight, statics, now, elapsed);
         }
     }
 }
