@@ -46,11 +46,16 @@ pub use texture::TextureCheck;
 
 use stillwatch_frame::Size;
 
-/// How many times larger filters are than at 320×240: the root of the ratio of sides. More pixels
-/// bring more distant objects into view as well as more detail, so the whole ratio is too much.
+/// How many times larger filters are than at 320×240: the cube root of the ratio of areas. More
+/// pixels bring more distant objects into view as well as more detail, so the ratio of sides is too much.
 #[inline]
 pub fn magnification(size: Size) -> f32 {
-    libm::sqrtf(libm::sqrtf(size.area() as f32 / (320.0 * 240.0)))
+    libm::cbrtf(area_ratio(size))
+}
+
+#[inline]
+fn area_ratio(size: Size) -> f32 {
+    size.area() as f32 / (320.0 * 240.0)
 }
 
 /// A length of `pixels` at 320×240, in a picture of `size`. It is never less than one pixel.

@@ -8,9 +8,14 @@ use stillwatch_gmm_core::Turn;
 use stillwatch_region::Quorum;
 
 /// Slack gained by one blink, in 16ths of a squared grey level.
-const STEP: i16 = 32;
-/// The further 256ths of itself that it gains.
-const GROWTH: i16 = 24;
+const STEP: f32 = 32.0;
+/// The further share of itself that it gains.
+const GROWTH: f32 = 0.11;
+/// A frame stands for one blink in each of these seconds, up to a limit, so that its rate does not matter.
+const BLINK_TIME: f32 = 0.04;
+const HEAVIEST_BLINK: f32 = 5.0;
+/// How far around an object blinks are its own, at 320×240.
+const RIM: f32 = 1.0;
 /// Seconds over which slack fades to 1/e.
 const CALMING_TIME: f32 = 12.0;
 /// A pixel with more slack than this is restless.
@@ -23,8 +28,8 @@ const STRICT_RADIUS: f32 = 6.0;
 const STRICT_SHARE: f32 = 0.85;
 
 /// For each pixel, slack for [`Observation`](stillwatch_gmm_core::Observation) that grows when the
-/// pixel blinks, and fades when it does not. Blinks inside objects count only in restless areas, so
-/// that heavy traffic does not dull its own road.
+/// pixel blinks, and fades when it does not. Blinks in and around objects do not count, so that
+/// heavy traffic does not dull its own road.
 #[derive(Debug)]
 pub struct Restlessness {
     slack: Box<[Block]>,
@@ -89,15 +94,17 @@ impl Restlessness {
     /// Takes in a frame's foreground before and after its clean-up.
     pub fn update(&mut self, engine: &Engine, raw: &Bitmap, mask: &Bitmap, turn: Turn) {
         let (size, blocks) = (raw.size(), raw.size().band_blocks());
-        let (blinks, objects) = (&mut self.last_raw, &mut self.last_mask);
-        objects.combine(mask, |last, mask| last | mask);
-        objects.combine(&self.area, |objects, area| objects & !area);
+        let (blinks, objects) = (&mut self.last_raw, &mut self.solid);
+        self.last_mask.combine(mask, |last, mask| last | mask);
+        Quorum::any(scaled_length(RIM, size)).vote(engine, &self.last_mask, objects);
         blinks.combine(raw, |last, raw| last ^ raw);
         blinks.combine(objects, |blinks, objects| blinks & !objects);
+        let weight = (turn.frame_time().as_secs_f32() / BLINK_TIME).min(HEAVIEST_BLINK);
+        let gains = [STEP, GROWTH * 32_768.0].map(|gain| (gain * weight) as i16);
         let bands =
             self.slack.chunks_mut(blocks).zip(blinks.bands_mut()).zip(self.restless.bands_mut());
         engine.for_each(bands.enumerate(), |(band, ((slack, blinks), restless))| {
-            dispatch!(engine.level(), isa => stir(isa, slack, blinks));
+            dispatch!(engine.level(), isa => stir(isa, slack, blinks, gains));
             if let Some(elapsed) = turn.of(band) {
                 let fading = (elapsed.as_secs_f32() / CALMING_TIME * 32_768.0) as i16;
                 dispatch!(engine.level(), isa => calm(isa, slack, fading, restless));
@@ -113,11 +120,11 @@ impl Restlessness {
 }
 
 #[inline(always)]
-fn stir(isa: impl Isa, slack: &mut [Block], blinks: &[u32]) {
+fn stir(isa: impl Isa, slack: &mut [Block], blinks: &[u32], [step, growth]: [i16; 2]) {
     let mut blinking = Occupied::default();
     while let Some(block) = blinking.next(blinks) {
         let before = isa.load(&slack[block]);
-        let after = before.saturating_add(before.mul_round(GROWTH << 7) + STEP);
+        let after = before.saturating_add(before.mul_round(growth) + step);
         slack[block] = isa.mask(blinks[block]).select(after, before).block();
     }
 }

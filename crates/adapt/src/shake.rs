@@ -1,6 +1,6 @@
 //! Camera shake: finding how far a frame has moved, and moving it back.
 
-use crate::{magnification, scaled_length};
+use crate::area_ratio;
 use stillwatch_compute::{Engine, Isa, LANES, dispatch, persist};
 use stillwatch_frame::{Bitmap, Picture, Rect};
 
@@ -90,10 +90,8 @@ impl Stabiliser {
         picture: &Picture,
         background: &Picture,
     ) -> Shift {
-        let (size, step) = (
-            picture.size(),
-            scaled_length(STEP * magnification(picture.size()), picture.size()) as isize,
-        );
+        let size = picture.size();
+        let step = libm::roundf(STEP * libm::sqrtf(area_ratio(size))).max(1.0) as isize;
         let margin = ((STEPS + 1) * step) as usize;
         let (Some(width), Some(height)) =
             (size.width.checked_sub(2 * margin + LANES), size.height.checked_sub(2 * margin + 1))
