@@ -24,7 +24,7 @@ const FAINT: f32 = 45.0;
 /// How much a blocked outline counts for an object there.
 const PROVEN_DOUBT: f32 = 0.3;
 /// The same two where the background is unproven.
-const UNPROVEN_LIMIT: f32 = -0.1;
+const UNPROVEN_LIMIT: f32 = -0.2;
 const UNPROVEN_DOUBT: f32 = 0.1;
 
 #[derive(Debug)]

@@ -21,6 +21,11 @@ const GONE_TIME: Duration = Duration::from_millis(600);
 const PLAIN_VIEW: f32 = 0.85;
 /// An object that has been smaller, in plain view, for this long has lost a part, such as its owner.
 const RESHAPE_TIME: Duration = Duration::from_millis(800);
+/// What is left is another object if its box overlaps the reported one by less: the alarm was about
+/// the owner, and their bag needs its own.
+const SAME_OBJECT: f32 = 0.3;
+/// With less than this, it is let go and judged afresh, as it may be a ghost or a shadow.
+const SCRAP: f32 = 0.12;
 /// Something stirs at one side of an object when this share of its area differs plainly from both the
 /// object and the background there.
 const STIRRING_SHARE: f32 = 0.01;
@@ -56,6 +61,8 @@ pub struct Object {
     /// The zone of its alarm, once raised.
     pub zone: Option<usize>,
     pub(super) label: u8,
+    /// Its box in that alarm.
+    reported: Rect,
     /// A box around every pixel that it has ever owned.
     pub(super) extent: Rect,
     /// The contrast above which its pixels count for its box.
@@ -75,6 +82,7 @@ persist!(Object {
     abandoned,
     zone,
     label,
+    reported,
     extent,
     bold,
     last_present,
@@ -94,7 +102,13 @@ impl Object {
     }
 
     fn report(&self, kind: ReportKind) -> Report {
-        Report { kind, id: self.id, bounds: self.bounds, since: self.since.stream, zone: self.zone }
+        Report {
+            kind,
+            id: self.id,
+            bounds: self.reported,
+            since: self.since.stream,
+            zone: self.zone,
+        }
     }
 }
 
@@ -197,7 +211,7 @@ impl Objects {
     }
 
     pub fn review(&mut self, review: &mut Review<'_>, novel: &Bitmap) {
-        let Self { list, layer, .. } = self;
+        let Self { list, layer, ids } = self;
         let (input, now) = (review.input, review.input.now);
         layer.refresh(review.engine, input.views);
         list.retain_mut(|object| {
@@ -218,6 +232,14 @@ impl Objects {
             }
             if follow(object, &census, in_plain_view, now) {
                 layer.release(&review.bench.pixels, object.extent, Some(input.views.mask));
+                match object.abandoned.then(|| object.bounds.iou(object.reported)) {
+                    Some(overlap) if overlap < SCRAP => object.last_present = now.before(GONE_TIME),
+                    Some(overlap) if overlap < SAME_OBJECT => {
+                        review.reports.extend(object.farewell());
+                        (object.id, object.abandoned) = (ids.take(), false);
+                    }
+                    _ => {}
+                }
             }
             if !object.abandoned {
                 let weight = (input.interval().as_secs_f32() / STIRRING_MEMORY).min(1.0);
@@ -323,7 +345,7 @@ fn raise_alarm_if_due(object: &mut Object, review: &mut Review<'_>) {
     if input.now.since(object.since)
         >= alarm_after + [Duration::ZERO, GRACE, LONGEST_GRACE][restless_sides]
     {
-        (object.abandoned, object.zone) = (true, zone);
+        (object.abandoned, object.zone, object.reported) = (true, zone, object.bounds);
         review.reports.push(object.report(ReportKind::Abandoned));
     }
 }

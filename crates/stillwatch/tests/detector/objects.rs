@@ -133,6 +133,18 @@ fn objects_that_barely_touch_are_two_even_if_they_come_together() {
 }
 
 #[test]
+fn a_bag_that_shared_an_alarm_with_its_owner_gets_its_own_when_they_leave() {
+    let owner = Actor::block(18, 32).colour([150, 40, 40]).at(88, 68).during(3.0..12.0);
+    let scene = square().with(owner).with(Actor::block(20, 14).at(68, 86).during(3.0..60.0));
+    let mut run = Run::new("default");
+    run.play(15.0, &scene);
+    assert_eq!(run.kinds(), [Abandoned, Cleared, Abandoned]);
+    let [both, cleared, bag] = run.events[..] else { unreachable!() };
+    assert!(both.id == cleared.id && both.bounds == cleared.bounds && both.id != bag.id);
+    assert!(bag.bounds.iou(Rect::new(68, 86, 20, 14)) > 0.7 && bag.since == both.since, "{bag:?}");
+}
+
+#[test]
 fn an_object_put_in_front_of_another_comes_and_goes_on_its_own() {
     let scene = square().with(case(60, 80, [200, 30, 30], 4.0, 50.0)).with(case(
         66,
