@@ -75,7 +75,7 @@ fn stages(criterion: &mut Criterion) {
         let mut cleaner = Cleaner::new(memory, SIZE).unwrap();
         time("clean-up", &mut || cleaner.clean(engine, &raw, recipe, &mut mask));
         let mut restlessness = Restlessness::new(memory, SIZE).unwrap();
-        time("restlessness", &mut || restlessness.update(engine, &raw, &mask, turn));
+        time("restlessness", &mut || restlessness.update(engine, &raw, &mask, turn, 1.0));
         let mut components = Components::new(memory, SIZE, 48).unwrap();
         time("components", &mut || components.label(&mask, 20));
         let (mut chamfer, bounds) =

@@ -2,6 +2,7 @@
 
 use crate::scaled_length;
 use alloc::boxed::Box;
+use core::time::Duration;
 use stillwatch_compute::{Block, Engine, Isa, Memory, OutOfMemory, dispatch, persist};
 use stillwatch_frame::{Bitmap, Occupied, Size};
 use stillwatch_gmm_core::Turn;
@@ -21,11 +22,16 @@ const CALMING_TIME: f32 = 12.0;
 /// A pixel with more slack than this is restless.
 const RESTLESS_SLACK: i16 = 400;
 /// The window, at 320×240, and the share of it that must be restless to make a restless area.
-const AREA_RADIUS: f32 = 6.0;
-const AREA_SHARE: f32 = 0.3;
+const AREA_RADIUS: f32 = 7.5;
+const AREA_SHARE: f32 = 0.24;
 /// The window and the share of it that foreground must fill to be believed in such an area.
 const STRICT_RADIUS: f32 = 6.0;
 const STRICT_SHARE: f32 = 0.85;
+/// Seconds for which a new background learns in haste.
+const HASTY_TIME: f32 = 4.0;
+/// The limits on that haste: for the background, and for slack.
+const MOST_HASTE: f32 = 8.0;
+const MOST_BLINK_HASTE: f32 = 1.5;
 
 /// For each pixel, slack for [`Observation`](stillwatch_gmm_core::Observation) that grows when the
 /// pixel blinks, and fades when it does not. Blinks in and around objects do not count, so that
@@ -91,15 +97,22 @@ impl Restlessness {
         &self.sifted
     }
 
-    /// Takes in a frame's foreground before and after its clean-up.
-    pub fn update(&mut self, engine: &Engine, raw: &Bitmap, mask: &Bitmap, turn: Turn) {
+    /// How many times as often as usual a background of this `age` should learn. Restless scenery has
+    /// many looks, and is foreground until they have been seen.
+    pub fn haste(age: Duration) -> f32 {
+        (HASTY_TIME / age.as_secs_f32()).clamp(1.0, MOST_HASTE)
+    }
+
+    /// Takes in a frame's foreground before and after its clean-up, at a [`haste`](Self::haste).
+    pub fn update(&mut self, engine: &Engine, raw: &Bitmap, mask: &Bitmap, turn: Turn, haste: f32) {
         let (size, blocks) = (raw.size(), raw.size().band_blocks());
         let (blinks, objects) = (&mut self.last_raw, &mut self.solid);
         self.last_mask.combine(mask, |last, mask| last | mask);
         Quorum::any(scaled_length(RIM, size)).vote(engine, &self.last_mask, objects);
         blinks.combine(raw, |last, raw| last ^ raw);
         blinks.combine(objects, |blinks, objects| blinks & !objects);
-        let weight = (turn.frame_time().as_secs_f32() / BLINK_TIME).min(HEAVIEST_BLINK);
+        let weight = (haste.min(MOST_BLINK_HASTE) * turn.frame_time().as_secs_f32() / BLINK_TIME)
+            .min(HEAVIEST_BLINK);
         let gains = [STEP, GROWTH * 32_768.0].map(|gain| (gain * weight) as i16);
         let bands =
             self.slack.chunks_mut(blocks).zip(blinks.bands_mut()).zip(self.restless.bands_mut());

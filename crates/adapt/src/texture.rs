@@ -19,7 +19,7 @@ const LEAST_DETAIL: i16 = 4;
 /// ...namely this many 16ths. Noise raises an error, but leaves this sum as it is on average.
 const KEPT: i16 = 5;
 /// In noisy video, these multiples of the noise replace the two floors.
-const NOISE_SIGMAS: f32 = 6.0;
+const NOISE_SIGMAS: f32 = 5.5;
 const DETAIL_SIGMAS: f32 = 5.0;
 /// The window that votes, at 320×240.
 const RADIUS: f32 = 2.0;

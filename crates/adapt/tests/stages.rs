@@ -143,8 +143,9 @@ fn blinking_makes_an_area_restless_until_it_stops() {
         .unwrap()
     };
     // The road blinks as much, but inside the cleaned mask.
-    (0..50)
-        .for_each(|frame| restlessness.update(&engine, &specks(frame), &road, Turn::whole(FRAME)));
+    (0..50).for_each(|frame| {
+        restlessness.update(&engine, &specks(frame), &road, Turn::whole(FRAME), 1.0)
+    });
     assert!(restlessness.area().count_in(PATCH) > PATCH.area() * 9 / 10);
     assert_eq!(restlessness.area().count(), restlessness.area().count_in(PATCH.grown(4, SIZE)));
 
@@ -156,11 +157,28 @@ fn blinking_makes_an_area_restless_until_it_stops() {
         (object.area(), 0)
     );
 
-    (0..200).for_each(|_| restlessness.update(&engine, &empty, &empty, Turn::whole(10 * FRAME)));
+    (0..200)
+        .for_each(|_| restlessness.update(&engine, &empty, &empty, Turn::whole(10 * FRAME), 1.0));
     assert!(
         restlessness.area().is_empty()
             && restlessness.slack().iter().all(|block| block.0 == [0; 32])
     );
+}
+
+#[test]
+fn leaves_earn_the_same_slack_at_a_fifth_of_the_frame_rate() {
+    let (engine, empty) = (Engine::default(), covering(Rect::default()));
+    let [usual, slow] = [1, 5].map(|step| {
+        let mut restlessness = Restlessness::new(&mut Memory::default(), SIZE).unwrap();
+        for frame in 0..30 / step {
+            let raw = Bitmap::from_fn(SIZE, |x, y| {
+                hash([x as u64, y as u64, frame.into()]).is_multiple_of(5)
+            });
+            restlessness.update(&engine, &raw.unwrap(), &empty, Turn::whole(step * FRAME), 1.0);
+        }
+        restlessness.slack().iter().flat_map(|block| block.0).map(f64::from).sum::<f64>()
+    });
+    assert!((slow / usual - 1.0).abs() < 0.25, "{slow} against {usual}");
 }
 
 #[test]

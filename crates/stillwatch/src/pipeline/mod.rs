@@ -297,18 +297,18 @@ impl Pipeline {
             if !learning {
                 return;
             }
-            let turn = models.next_turn(plan, elapsed);
+            let haste = restlessness.as_ref().map_or(1.0, |_| Restlessness::haste(models.age));
+            let turn = models.next_turn(plan, elapsed, haste);
             let lesson = Lesson {
                 seen: observe(picture, camera, restlessness),
                 turn,
                 raw,
                 mask,
                 owned: statics.map(StaticObjects::owned),
-                restless: restlessness.as_ref().map(Restlessness::area),
             };
             models.learn(engine, plan, lesson);
             if let Some(restlessness) = restlessness {
-                restlessness.update(engine, &raw.foreground, mask, turn);
+                restlessness.update(engine, &raw.foreground, mask, turn, haste);
             }
         };
         engine.join(follow, learn);

@@ -22,11 +22,8 @@ pub struct Lesson<'a> {
     pub turn: Turn,
     pub raw: &'a Segmentation,
     pub mask: &'a Bitmap,
-
     /// The pixels of confirmed objects.
     pub owned: Option<&'a Bitmap>,
-    /// Areas whose foreground is more likely leaves than objects, and is learnt as usual.
-    pub restless: Option<&'a Bitmap>,
 }
 
 #[derive(Debug)]
@@ -168,10 +165,10 @@ impl Models {
         self.restart_chosen(engine, picture);
     }
 
-    /// Moves time on, and says which bands are due to learn.
-    pub fn next_turn(&mut self, plan: &Plan, elapsed: Duration) -> Turn {
+    /// Moves time on, and says which bands are due to learn if they do so `haste` times as often.
+    pub fn next_turn(&mut self, plan: &Plan, elapsed: Duration, haste: f32) -> Turn {
         self.age = self.age.saturating_add(elapsed);
-        self.rota.advance(elapsed, seconds(plan.config.learning_interval))
+        self.rota.advance(elapsed, seconds(plan.config.learning_interval / haste))
     }
 
     /// One pass over the bands that are due, which all models and the state machine share.
@@ -233,9 +230,6 @@ impl Models {
             SlowLearning::Mask => {
                 self.slowed.copy_from(lesson.mask);
                 self.slowed.combine(&lesson.raw.shadow, |mask, shadow| mask | shadow);
-                if let Some(restless) = lesson.restless {
-                    self.slowed.combine(restless, |slowed, restless| slowed & !restless);
-                }
             }
             SlowLearning::Streak => {
                 self.slowed.copy_from(&lesson.raw.foreground);
