@@ -42,8 +42,8 @@ const GRACE: Duration = Duration::from_millis(5000);
 /// How long it waits with both, as a person is who waits, or luggage in a dense crowd.
 const LONGEST_GRACE: Duration = Duration::from_millis(60_000);
 
-/// Amid restless scenery, an object smaller than this many of the smallest is a leaf that has paused.
-const LEAF_REGIONS: u32 = 8;
+/// An object is small below this many times the least area.
+const SMALL_REGIONS: usize = 8;
 
 /// A thing that has come to rest in the scene.
 #[derive(Clone, Copy, Debug, Default)]
@@ -234,7 +234,8 @@ impl Objects {
                 layer.release(&review.bench.pixels, object.extent, Some(input.views.mask));
                 match object.abandoned.then(|| object.bounds.iou(object.reported)) {
                     Some(overlap) if overlap < SCRAP => object.last_present = now.before(GONE_TIME),
-                    Some(overlap) if overlap < SAME_OBJECT => {
+                    // The box of something small says too little, and would raise alarm after alarm.
+                    Some(overlap) if overlap < SAME_OBJECT && !is_small(object, &input) => {
                         review.reports.extend(object.farewell());
                         (object.id, object.abandoned) = (ids.take(), false);
                     }
@@ -327,10 +328,14 @@ fn stirred_pixels(bounds: Rect, layer: &Layer, novel: &Bitmap, review: &Review<'
     })
 }
 
+fn is_small(object: &Object, input: &Input<'_>) -> bool {
+    object.area < SMALL_REGIONS * input.settings.min_area
+}
+
+/// Something small amid restless scenery is a leaf that has paused.
 fn is_a_leaf(object: &Object, input: &Input<'_>) -> bool {
-    let small = object.area < LEAF_REGIONS as usize * input.settings.min_area;
     !object.abandoned
-        && small
+        && is_small(object, input)
         && input.restless.is_some_and(|restless| {
             let around =
                 object.bounds.grown(object.bounds.width.max(object.bounds.height), restless.size());
@@ -340,7 +345,9 @@ fn is_a_leaf(object: &Object, input: &Input<'_>) -> bool {
 
 fn raise_alarm_if_due(object: &mut Object, review: &mut Review<'_>) {
     let input = review.input;
-    let Some((zone, alarm_after)) = input.policy.rule(object.bounds, object.area) else { return };
+    // A faint halo lies outside the box, and must not lift a speck over the least area.
+    let area = object.area.min(object.bounds.area());
+    let Some((zone, alarm_after)) = input.policy.rule(object.bounds, area) else { return };
     let restless_sides = object.stirring.iter().filter(|&&stirring| stirring > RESTLESS).count();
     if input.now.since(object.since)
         >= alarm_after + [Duration::ZERO, GRACE, LONGEST_GRACE][restless_sides]
