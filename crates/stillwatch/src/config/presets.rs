@@ -58,7 +58,6 @@ impl Config {
             follow_light: false,
             follow_restlessness: false,
             vote_radius: 2.0,
-
             closing_radius: 0.0,
             largest_hole: 0.0,
             smoothing_radius: 0.0,
@@ -76,6 +75,10 @@ impl Config {
             learning_time: 100.0,
             learning_interval: 0.32,
             training_time: 2.0,
+            // With one floor for all brightnesses, a dark bag on a dark floor is lost.
+            min_sigma: 3.5,
+            brightness_noise: 0.04,
+            background_share: 0.65,
             ..Self::sgmm()
         }
     }
