@@ -75,12 +75,18 @@ def runs_of_frames(video: Path, limit: int) -> Iterator[list[Any]]:
 
 def time_clip(video: Path, limit: int) -> Result | None:
     timings = {name: Timing(make()) for name, (make, _) in METHODS.items()}
-    # A frame is slow only if it is slow twice: once may be an interrupt.
+    # A frame is slow only if it is slow twice: once may be an interrupt, or the start of a run, when
+    # other methods have emptied the cache. So the repeats' runs start one frame earlier.
     repeats = {name: Timing(METHODS[name][0]()) for name in RIVALS}
+    held: list[tuple[Any, Any]] = []
     for colour in runs_of_frames(video, limit):
         grey = [cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY) for frame in colour]
-        for name, timing in [*timings.items(), *repeats.items()]:
+        for name, timing in timings.items():
             timing.play(grey if METHODS[name][1] else colour)
+        *due, last = [*held, *zip(colour, grey, strict=True)]
+        held = [last]
+        for name, timing in repeats.items():
+            timing.play([pair[METHODS[name][1]] for pair in due])
     if len(timings["MOG2"].frames) < LEAST_FRAMES:
         return None
     slowest = {}

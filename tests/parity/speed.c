@@ -14,8 +14,6 @@ static int64_t nanoseconds(void) {
   return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static int ascending(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
-
 int main(int argc, char **argv) {
   if (argc != 4) return EXIT_FAILURE;
   stillwatch_layout layout = {STILLWATCH_FORMAT_BGR, atoi(argv[1]), atoi(argv[2])};
@@ -37,7 +35,6 @@ int main(int argc, char **argv) {
       return EXIT_FAILURE;
     times[i] = (int)((nanoseconds() - start) / 1000);
   }
-  qsort(times, TIMED_FRAMES, sizeof *times, ascending);
-  printf("%d\n", times[TIMED_FRAMES / 2]);
+  for (int i = 0; i < TIMED_FRAMES; i++) printf("%d\n", times[i]);
   return EXIT_SUCCESS;
 }

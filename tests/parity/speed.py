@@ -15,5 +15,5 @@ detector, times = stillwatch.Detector(), []
 for frame in islice(cycle(frames), TIMED_FRAMES):
     start = perf_counter_ns()
     detector.apply(frame)
-    times.append(perf_counter_ns() - start)
-print(sorted(times)[TIMED_FRAMES // 2] // 1000)
+    times.append((perf_counter_ns() - start) // 1000)
+print(*times, sep="\n")

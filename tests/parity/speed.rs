@@ -1,7 +1,7 @@
 //! Rust's part of `speed`.
 //!
 //! - `speed WIDTH HEIGHT` prints a BGR clip.
-//! - `speed WIDTH HEIGHT CLIP` prints the median microseconds from a frame to its mask's bytes.
+//! - `speed WIDTH HEIGHT CLIP` prints the microseconds from each frame to its mask's bytes.
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -35,7 +35,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::hint::black_box(&mask);
         times.push(start.elapsed());
     }
-    times.sort_unstable();
-    println!("{}", times[TIMED_FRAMES / 2].as_micros());
+    times.iter().for_each(|time| println!("{}", time.as_micros()));
     Ok(())
 }
