@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <stillwatch.h>
+#include <string.h>
 #include <time.h>
 
-enum { CLIP_FRAMES = 40, TIMED_FRAMES = 400 };
+enum { CLIP_FRAMES = 40 };
 
 static int64_t nanoseconds(void) {
   struct timespec now;
@@ -24,8 +25,8 @@ int main(int argc, char **argv) {
   if (!clip || !file || fread(clip, 3 * area, CLIP_FRAMES, file) != CLIP_FRAMES) return EXIT_FAILURE;
   if (stillwatch_detector_new(layout, NULL, &detector)) return EXIT_FAILURE;
 
-  int times[TIMED_FRAMES];
-  for (int i = 0; i < TIMED_FRAMES; i++) {
+  char line[64];
+  for (int i = 0; fgets(line, sizeof line, stdin); i++) {
     int64_t start = nanoseconds();
     stillwatch_frame frame = {.struct_size = sizeof frame,
                               .layout = layout,
@@ -33,8 +34,9 @@ int main(int argc, char **argv) {
     if (stillwatch_detector_apply(detector, &frame) ||
         stillwatch_detector_write_mask(detector, mask, area, layout.width))
       return EXIT_FAILURE;
-    times[i] = (int)((nanoseconds() - start) / 1000);
+    int elapsed = (int)((nanoseconds() - start) / 1000);
+    printf("%.*s %d\n", (int)strcspn(line, "\n"), line, elapsed);
+    fflush(stdout);
   }
-  for (int i = 0; i < TIMED_FRAMES; i++) printf("%d\n", times[i]);
   return EXIT_SUCCESS;
 }

@@ -1,19 +1,16 @@
 """speed.rs, through the Python package."""
 
 import sys
-from itertools import cycle, islice
+from itertools import cycle
 from time import perf_counter_ns
 
 import numpy as np
 import stillwatch
 
-TIMED_FRAMES = 400
-
 width, height, clip = sys.argv[1:]
 frames = np.fromfile(clip, np.uint8).reshape(-1, int(height), int(width), 3)
-detector, times = stillwatch.Detector(), []
-for frame in islice(cycle(frames), TIMED_FRAMES):
+detector = stillwatch.Detector()
+for frame, line in zip(cycle(frames), sys.stdin, strict=False):
     start = perf_counter_ns()
     detector.apply(frame)
-    times.append((perf_counter_ns() - start) // 1000)
-print(*times, sep="\n")
+    print(line.strip(), (perf_counter_ns() - start) // 1000, flush=True)

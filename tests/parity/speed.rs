@@ -1,7 +1,8 @@
 //! Rust's part of `speed`.
 //!
 //! - `speed WIDTH HEIGHT` prints a BGR clip.
-//! - `speed WIDTH HEIGHT CLIP` prints the microseconds from each frame to its mask's bytes.
+//! - `speed WIDTH HEIGHT CLIP` takes a frame for each line of input, and passes the line on with the
+//!   microseconds from that frame to its mask's bytes.
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -10,7 +11,6 @@ use stillwatch::{Config, Detector, Frame, Layout, PixelFormat, Range};
 use stillwatch_scene::{Actor, Scene};
 
 const CLIP_FRAMES: u32 = 40;
-const TIMED_FRAMES: usize = 400;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = env::args().collect();
@@ -28,13 +28,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     };
     let (clip, mut mask) = (fs::read(clip)?, vec![0; width * height]);
-    let (mut detector, mut times) = (Detector::new(layout, Config::default())?, Vec::new());
-    for pixels in clip.chunks(layout.packed_len()).cycle().take(TIMED_FRAMES) {
+    let mut detector = Detector::new(layout, Config::default())?;
+    for (pixels, line) in clip.chunks(layout.packed_len()).cycle().zip(io::stdin().lines()) {
         let start = Instant::now();
         detector.apply(&Frame::packed(layout, pixels)?)?.write_to(&mut mask, width)?;
         std::hint::black_box(&mask);
-        times.push(start.elapsed());
+        println!("{} {}", line?, start.elapsed().as_micros());
     }
-    times.iter().for_each(|time| println!("{}", time.as_micros()));
     Ok(())
 }

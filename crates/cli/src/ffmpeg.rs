@@ -1,8 +1,8 @@
 //! Running the `ffmpeg` program, and learning from its log what went wrong.
 
 use anyhow::{Context, Result, anyhow, bail};
-use std::io::{BufRead, BufReader, ErrorKind};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::io::{self, BufRead, BufReader, ErrorKind, PipeReader, PipeWriter};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::thread::{self, JoinHandle};
 
 /// Complaints kept from each end of the log. The cause is at one of them.
@@ -73,10 +73,6 @@ impl Process {
         widened(self.child.stdin.take().expect("it was piped"))
     }
 
-    pub fn take_stdout(&mut self) -> ChildStdout {
-        widened(self.child.stdout.take().expect("it was piped"))
-    }
-
     /// Waits for ffmpeg to end. If it succeeded in spite of errors, returns what it said of them.
     pub fn finish(&mut self) -> Result<Option<String>> {
         let status = self.child.wait().context("cannot wait for ffmpeg")?;
@@ -100,6 +96,21 @@ impl Drop for Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// The two ends of a way for frames out of ffmpeg. Unlike a pipe, a socket can be read while it is
+/// being written.
+#[cfg(target_os = "linux")]
+pub fn frame_channel() -> io::Result<(PipeReader, PipeWriter)> {
+    use std::os::{fd::OwnedFd, unix::net::UnixStream};
+    let (ours, theirs) = UnixStream::pair()?;
+    rustix::net::sockopt::set_socket_send_buffer_size(&theirs, 1 << 20)?;
+    Ok((OwnedFd::from(ours).into(), OwnedFd::from(theirs).into()))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn frame_channel() -> io::Result<(PipeReader, PipeWriter)> {
+    io::pipe()
 }
 
 /// Lets a pipe hold a frame or so, which saves a switch of process for every 64 kB.

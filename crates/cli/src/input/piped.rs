@@ -5,9 +5,8 @@ use super::{Decoded, Decoder, Header};
 use crate::ffmpeg::{self, Process};
 use crate::video::VideoFrame;
 use anyhow::{Context, Result, ensure};
-use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::io::{self, BufRead, BufReader, IsTerminal, PipeReader, Read};
 use std::path::{self, Path};
-use std::process::{ChildStdout, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 use stillwatch::MAX_PIXELS;
@@ -24,7 +23,7 @@ pub enum Source<'a> {
 }
 
 pub struct Piped {
-    pixels: BufReader<ChildStdout>,
+    pixels: BufReader<PipeReader>,
     infos: Receiver<FrameInfo>,
     header: Header,
 }
@@ -59,12 +58,12 @@ pub fn open(source: Source<'_>) -> Result<(Piped, Process)> {
     command.args(["-bsf:v", "setts=ts=N", "-f", "rawvideo", "-avioflags", "direct", "pipe:1"]);
 
     let ((sender, infos), mut parser) = (mpsc::channel(), Parser::default());
-    let mut process = Process::spawn(command.stdout(Stdio::piped()), move |line| {
+    let (pixels, output) = ffmpeg::frame_channel()?;
+    let process = Process::spawn(command.stdout(output), move |line| {
         // The log is drained to its end even when nobody wants frames any more.
         let _ = parser.line(line).map(|info| sender.send(info));
     })?;
-    let pixels = BufReader::new(process.take_stdout());
-    Ok((Piped { pixels, infos, header: Header::default() }, process))
+    Ok((Piped { pixels: BufReader::new(pixels), infos, header: Header::default() }, process))
 }
 
 impl Decoder for Piped {
