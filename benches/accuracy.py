@@ -35,6 +35,7 @@ STAGES: dict[str, dict[str, object]] = {
     "Hole filling": {"largest_hole": 0},
     "Last median": {"smoothing_radius": 0},
 }
+A_THIRD = "scale=trunc(iw/6)*2:trunc(ih/6)*2:flags={scaling}"
 FLICKER = "noise=c0s=7:c0f=t,eq=brightness='0.012*sin(n*1.9)':eval=frame"
 CHANGES = {
     "As they are": Change(),
@@ -43,8 +44,8 @@ CHANGES = {
     "Encoded again at CRF 28": Change(crf=28),
     "Grey": Change(looks="lutyuv=u=128:v=128"),
     "A fifth of the frame rate": Change(frame_step=5),
-    "A third of the size, in a noisy, flickering 320×240 frame at CRF 32": Change(
-        geometry="scale=trunc(iw/6)*2:trunc(ih/6)*2:flags={scaling},pad=320:240:40:24",
+    "Nine copies at a third of the size, noisy and flickering, at CRF 32": Change(
+        geometry=f"{A_THIRD},split=3,hstack=3,split=3,vstack=3",
         looks=FLICKER,
         crf=32,
     ),

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use stillwatch::{Detector, PixelFormat, Range, Size};
 use stillwatch_scene::{Actor, Encoded, Scene};
 
-/// Twelve seconds at four frames a second: a bag comes and goes, and a walker passes.
+/// Twelve seconds at four frames a second: a bag comes and goes, and a walker passes. Its rows
+/// end within a word, so that there is padding to damage.
 pub static CLIP: LazyLock<Vec<Encoded>> = LazyLock::new(|| {
-    let scene = Scene::new(Size::new(32, 24), 2)
+    let scene = Scene::new(Size::new(30, 24), 2)
         .with(Actor::bag(8, 7).at(12, 15).during(2.5..8.0))
-        .with(Actor::walker(6, 14).path([(4.0, -6, 2), (9.0, 32, 4)]));
+        .with(Actor::walker(6, 14).path([(4.0, -6, 2), (9.0, 30, 4)]));
     (0..48).map(|frame| scene.render(f64::from(frame) / 4.0).i420()).collect()
 });
 

@@ -123,6 +123,8 @@ impl Restlessness {
                 dispatch!(engine.level(), isa => calm(isa, slack, fading, restless));
             }
         });
+        // A forged snapshot can hold slack past the width.
+        self.restless.trim();
         if turn.of(0).is_some() {
             let quorum = Quorum::share(scaled_length(AREA_RADIUS, size), AREA_SHARE);
             quorum.vote(engine, &self.restless, &mut self.area);

@@ -263,3 +263,27 @@ fn resealed_damage_is_refused_or_harmless() {
         }
     });
 }
+
+#[test]
+fn damage_past_the_ends_of_rows_is_refused_or_harmless() {
+    let scene = Scene::new(Size::new(18, 16), 2);
+    let clip: Vec<_> = (0..8).map(|frame| scene.render(f64::from(frame)).i420()).collect();
+    for preset in presets() {
+        let mut original = detector(preset, clip[0].layout());
+        clip[..4].iter().for_each(|picture| drop(outputs(&mut original, picture)));
+        let good = original.snapshot().unwrap();
+        // The step is odd, so that each byte of a word has its turn.
+        for at in (HEADER_BYTES..good.len() - 8).step_by(37) {
+            let damaged = resealed(good.clone(), |bytes| bytes[at] ^= 0x40);
+            if let Ok(mut detector) = Detector::restore_with_threads(&damaged, 1)
+                && detector.layout() == original.layout()
+            {
+                for picture in &clip[4..] {
+                    outputs(&mut detector, picture);
+                    let again = Detector::restore(&detector.snapshot().unwrap());
+                    assert!(again.is_ok(), "{preset}, byte {at}: {:?}", again.err());
+                }
+            }
+        }
+    }
+}

@@ -193,8 +193,10 @@ mod x86 {
 
     mul_round!(Sse2, i16x8, [halves halves], |a, b| {
         // SSE2 lacks the instruction. The low half's top two bits give the last bit and the rounding.
-        let rounded = _mm_avg_epu16(_mm_srli_epi16::<14>(_mm_mullo_epi16(a, b)), _mm_setzero_si128());
-        _mm_add_epi16(_mm_slli_epi16::<1>(_mm_mulhi_epi16(a, b)), rounded)
+        let (low, high) = (_mm_mullo_epi16(a, b), _mm_mulhi_epi16(a, b));
+        let rounded = _mm_srli_epi16::<14>(_mm_avg_epu16(low, _mm_set1_epi16(0x3FFF)));
+        // A plain doubling would be compiled in 32-bit lanes.
+        _mm_add_epi16(_mm_adds_epi16(high, high), rounded)
     });
     mul_round!(Avx2, i16x16, [halves], |a, b| _mm256_mulhrs_epi16(a, b));
     mul_round!(Avx512, i16x32, [], |a, b| _mm512_mulhrs_epi16(a, b));

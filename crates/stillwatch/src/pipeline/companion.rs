@@ -7,7 +7,7 @@ use alloc::boxed::Box;
 use stillwatch_compute::{Engine, LANES, Memory, OutOfMemory, persist, set_lanes};
 use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_fsm::{complementary, dual};
-use stillwatch_gmm_core::{Band, Mixture, Params, Segmentation};
+use stillwatch_gmm_core::{Band, Mixture, Params, Segmentation, Statistics, Turn};
 
 /// What the dual machine keeps beside its states.
 #[derive(Debug)]
@@ -122,6 +122,14 @@ impl Companion {
         if let Some(dual) = &mut self.dual {
             stillwatch_adapt::expose(engine, &mut dual.last_known, gain);
         }
+    }
+
+    /// Ends a pass over the bands, which gathered `sums`.
+    pub fn end_learning(&mut self, sums: &Statistics, turn: Turn) {
+        self.short_term.end_learning(sums, turn);
+        // A forged snapshot can hold states past the width.
+        self.at_rest.trim();
+        self.dual.iter_mut().for_each(|dual| dual.held.trim());
     }
 
     /// With dual models, `foreground` and the objects that the mixtures no longer tell from the scene.

@@ -214,7 +214,7 @@ impl Models {
             });
         self.long_term.end_learning(&long_term, turn);
         if let Some(companion) = &mut self.companion {
-            companion.short_term.end_learning(&short_term, turn);
+            companion.end_learning(&short_term, turn);
         }
     }
 
