@@ -158,9 +158,9 @@ def settings(folders: list[Path]) -> str:
             for factor in (0.8, 1.2):
                 value = float(text) * factor
                 # Whole-number settings refuse a fraction, and take the nearest whole number.
-                for nearby in (f"{value:.4g}", str(round(value))):
-                    if nearby != text and is_accepted(key, nearby):
-                        trials[f"`{key}` = {nearby}"] = {key: nearby}
+                for nearby in (round(value, 6), round(value)):
+                    if nearby != float(text) and is_accepted(key, nearby):
+                        trials[f"`{key}` = {nearby:g}"] = {key: nearby}
                         break
     outcomes = run_all(folders, {"": {}, **trials})
     whole = mean_f(outcomes.pop(""))
@@ -171,11 +171,11 @@ def settings(folders: list[Path]) -> str:
     )
 
 
-def is_accepted(key: str, value: str) -> bool:
+def is_accepted(key: str, value: float) -> bool:
     chosen: dict[str, Any] = {key: value}
     try:
         stillwatch.Detector(**chosen)
-    except stillwatch.Error:
+    except (stillwatch.Error, TypeError):
         return False
     return True
 
