@@ -75,8 +75,8 @@ def runs_of_frames(video: Path, limit: int) -> Iterator[list[Any]]:
 
 def time_clip(video: Path, limit: int) -> Result | None:
     timings = {name: Timing(make()) for name, (make, _) in METHODS.items()}
-    # A frame is slow only if it is slow twice: once may be an interrupt, or the start of a run, when
-    # other methods have emptied the cache. So the repeats' runs start one frame earlier.
+    # A frame is slow only if it is slow twice: once may be an interrupt, or the start of a run,
+    # when other methods have emptied the cache. So the repeats' runs start one frame earlier.
     repeats = {name: Timing(METHODS[name][0]()) for name in RIVALS}
     held: list[tuple[Any, Any]] = []
     for colour in runs_of_frames(video, limit):
