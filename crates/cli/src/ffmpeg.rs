@@ -70,7 +70,11 @@ impl Process {
     }
 
     pub fn take_stdin(&mut self) -> ChildStdin {
-        widened(self.child.stdin.take().expect("it was piped"))
+        let pipe = self.child.stdin.take().expect("it was piped");
+        // Holding a frame or so saves a switch of process for every 64 kB. A refusal costs only speed.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&pipe, 1 << 20);
+        pipe
     }
 
     /// Waits for ffmpeg to end. If it succeeded in spite of errors, returns what it said of them.
@@ -111,19 +115,6 @@ pub fn frame_channel() -> io::Result<(PipeReader, PipeWriter)> {
 #[cfg(not(target_os = "linux"))]
 pub fn frame_channel() -> io::Result<(PipeReader, PipeWriter)> {
     io::pipe()
-}
-
-/// Lets a pipe hold a frame or so, which saves a switch of process for every 64 kB.
-#[cfg(target_os = "linux")]
-fn widened<Pipe: std::os::fd::AsFd>(pipe: Pipe) -> Pipe {
-    // A refusal costs only speed.
-    let _ = rustix::pipe::fcntl_setpipe_size(&pipe, 1 << 20);
-    pipe
-}
-
-#[cfg(not(target_os = "linux"))]
-fn widened<Pipe>(pipe: Pipe) -> Pipe {
-    pipe
 }
 
 /// The message in a line of the log, if it tells of an error or of damaged data.
