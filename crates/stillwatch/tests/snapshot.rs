@@ -240,6 +240,21 @@ fn assert_alarm_follows(snapshot: &[u8]) {
     assert!(alarm.bounds.iou(scene.bounds(0, 8.0).unwrap()) > 0.5, "{alarm:?}");
 }
 
+/// A harmless snapshot gives a detector that takes `clip`, and can be restored after each frame.
+fn assert_refused_or_harmless(damaged: &[u8], clip: &[Encoded], case: &str) {
+    match Detector::restore_with_threads(damaged, 1) {
+        Err(error) => assert!(matches!(error, Error::Snapshot(_)), "{case}: {error}"),
+        Ok(mut detector) if detector.layout() == clip[0].layout() => {
+            for picture in clip {
+                outputs(&mut detector, picture);
+                let again = Detector::restore(&detector.snapshot().unwrap());
+                assert!(again.is_ok(), "{case}: {:?}", again.err());
+            }
+        }
+        Ok(_) => {}
+    }
+}
+
 #[test]
 fn resealed_damage_is_refused_or_harmless() {
     let (good, scene) = (tiny_snapshot(), tiny_scene());
@@ -253,14 +268,7 @@ fn resealed_damage_is_refused_or_harmless() {
     let edits = prop::collection::vec((HEADER_BYTES..good.len() - 8, any::<u8>()), 1..12);
     proptest!(config, |(edits in edits)| {
         let edit = |bytes: &mut Vec<u8>| edits.iter().for_each(|&(at, value)| bytes[at] = value);
-        match Detector::restore_with_threads(&resealed(good.clone(), edit), 1) {
-            Err(error) => prop_assert!(matches!(error, Error::Snapshot(_)), "{}", error),
-            Ok(mut detector) if detector.layout() == clip[0].layout() => {
-                clip.iter().for_each(|picture| drop(outputs(&mut detector, picture)));
-                prop_assert!(Detector::restore(&detector.snapshot().unwrap()).is_ok());
-            }
-            Ok(_) => {}
-        }
+        assert_refused_or_harmless(&resealed(good.clone(), edit), &clip, "random edits");
     });
 }
 
@@ -275,15 +283,7 @@ fn damage_past_the_ends_of_rows_is_refused_or_harmless() {
         // The step is odd, so that each byte of a word has its turn.
         for at in (HEADER_BYTES..good.len() - 8).step_by(37) {
             let damaged = resealed(good.clone(), |bytes| bytes[at] ^= 0x40);
-            if let Ok(mut detector) = Detector::restore_with_threads(&damaged, 1)
-                && detector.layout() == original.layout()
-            {
-                for picture in &clip[4..] {
-                    outputs(&mut detector, picture);
-                    let again = Detector::restore(&detector.snapshot().unwrap());
-                    assert!(again.is_ok(), "{preset}, byte {at}: {:?}", again.err());
-                }
-            }
+            assert_refused_or_harmless(&damaged, &clip[4..], &format!("{preset}, byte {at}"));
         }
     }
 }
