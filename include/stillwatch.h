@@ -175,6 +175,19 @@ typedef struct stillwatch_evidence {
   float background_distance;
 } stillwatch_evidence;
 
+// What happened. Later versions may add kinds.
+typedef uint32_t stillwatch_event_kind;
+
+// Why an alarm has ended, or 0.
+typedef uint32_t stillwatch_reason;
+
+// Why the scene has changed as a whole, or 0.
+typedef uint32_t stillwatch_cause;
+
+// Which way a line was crossed, with the picture turned so that the line runs downwards from its
+// first point. Or 0.
+typedef uint32_t stillwatch_direction;
+
 // How long an index or a summary is.
 typedef struct stillwatch_extent {
   // sizeof(stillwatch_extent).
@@ -187,16 +200,16 @@ typedef struct stillwatch_extent {
   uint64_t duration_ns;
 } stillwatch_extent;
 
-// What happened. Later versions may add kinds.
-typedef uint32_t stillwatch_event_kind;
-
-// The zone that something is in.
+// The zone that something is in, or the line that it crossed.
 typedef struct stillwatch_zone {
   // Its name, or NULL for none. The detector owns the text, until its settings next change.
   const char *name;
-  // Its place among the zones, from 0, or -1 for none.
+  // Its place among the zones or the lines, from 0, or -1 for none.
   ptrdiff_t index;
 } stillwatch_zone;
+
+// Bits that tell which of a struct's optional numbers have a value.
+typedef uint32_t stillwatch_has;
 
 // Something that happened in one frame. Times count from the first frame.
 typedef struct stillwatch_event {
@@ -210,14 +223,38 @@ typedef struct stillwatch_event {
   uint64_t frame;
   // That frame's time.
   uint64_t time_ns;
-  // When the object came to rest, its place was uncovered, or the motion started.
+  // When the object came to rest, its place was uncovered, or the motion or the stay started.
   uint64_t since_ns;
-  // The track that left the object, or zero.
+  // The track that left the object, crossed the line or is in the zone. Or zero.
   uint64_t track;
-  // The object's box, the box around the motion so far, or the whole frame.
+  // The box of the object or track, the box around the motion so far, or the whole frame.
   struct stillwatch_rect bounds;
   // Where it happened.
   struct stillwatch_zone zone;
+  // The line that was crossed.
+  struct stillwatch_zone line;
+  // Which way it was crossed.
+  stillwatch_direction direction;
+  // Which of the numbers below have a value. The others are zero.
+  stillwatch_has has;
+  // The timestamp that the host gave the frame.
+  uint64_t timestamp_ns;
+  // `since_ns` on the host's clock, counted back from that timestamp.
+  uint64_t since_timestamp_ns;
+  // When the owner went away from an abandoned object.
+  uint64_t owner_left_ns;
+  // When a cleared object was picked up.
+  uint64_t taken_at_ns;
+  // How sure an alarm is, from 0 to 1.
+  float confidence;
+  // Why an alarm was cleared.
+  stillwatch_reason reason;
+  // Why the scene changed.
+  stillwatch_cause cause;
+  // Zero.
+  uint32_t reserved;
+  // What the object or track is, such as "person", or "".
+  char label[32];
 } stillwatch_event;
 
 // One of the recordings that an index covers.
@@ -312,6 +349,16 @@ typedef struct stillwatch_object {
   struct stillwatch_rect bounds;
   // Where it is.
   struct stillwatch_zone zone;
+  // Which of the numbers below have a value. The others are zero.
+  stillwatch_has has;
+  // How sure it is that this is an object, from 0 to 1.
+  float confidence;
+  // `since_ns` on the host's clock, counted back from the latest timestamp.
+  uint64_t since_timestamp_ns;
+  // When its owner went away from it.
+  uint64_t owner_left_ns;
+  // What it is, such as "vehicle", or "".
+  char label[32];
 } stillwatch_object;
 
 // Where a detector stands.
@@ -342,6 +389,87 @@ typedef struct stillwatch_info {
 
 // Something was taken from there: the outline shows in the background.
 #define STILLWATCH_VERDICT_REMOVED_OBJECT 2
+
+// A new object has been at rest for its alarm time. It is sent once for each object.
+#define STILLWATCH_EVENT_ABANDONED 1
+
+// An abandoned object has gone again.
+#define STILLWATCH_EVENT_CLEARED 2
+
+// Something that was part of the scene has gone. It is sent once for each object.
+#define STILLWATCH_EVENT_REMOVED 3
+
+// The lighting, the day or night mode, or the view has changed as a whole.
+#define STILLWATCH_EVENT_SCENE_CHANGE 4
+
+// Something has begun to move, in a zone if there are any.
+#define STILLWATCH_EVENT_MOTION_START 5
+
+// Nothing has moved there for `motion_hold`.
+#define STILLWATCH_EVENT_MOTION_END 6
+
+// The stream has stopped, or its picture has frozen.
+#define STILLWATCH_EVENT_SIGNAL_LOST 7
+
+// Live pictures come again.
+#define STILLWATCH_EVENT_SIGNAL_RESTORED 8
+
+// A track has crossed a line.
+#define STILLWATCH_EVENT_LINE_CROSSED 9
+
+// A track has come into a zone.
+#define STILLWATCH_EVENT_ENTERED 10
+
+// A track has left a zone, or has ended in it.
+#define STILLWATCH_EVENT_EXITED 11
+
+// A track has stayed in a zone for the zone's `loiter_after`.
+#define STILLWATCH_EVENT_LOITERING 12
+
+// The object has gone from its place.
+#define STILLWATCH_REASON_TAKEN 1
+
+// It is still there, and has become part of the scene.
+#define STILLWATCH_REASON_ABSORBED 2
+
+// The view has changed, or the detector was reset or restarted.
+#define STILLWATCH_REASON_LOST_VIEW 3
+
+// The same view has another light.
+#define STILLWATCH_CAUSE_LIGHT 1
+
+// The camera has switched between colour and infrared.
+#define STILLWATCH_CAUSE_INFRARED 2
+
+// The camera looks elsewhere.
+#define STILLWATCH_CAUSE_MOVED 3
+
+// Something hides much of the view.
+#define STILLWATCH_CAUSE_COVERED 4
+
+// The picture has lost its sharpness.
+#define STILLWATCH_CAUSE_DEFOCUSED 5
+
+// The detector was restarted, for frames of a new size or format.
+#define STILLWATCH_CAUSE_FORMAT 6
+
+// From the left of the line to its right.
+#define STILLWATCH_DIRECTION_LEFT_TO_RIGHT 1
+
+// From its right to its left.
+#define STILLWATCH_DIRECTION_RIGHT_TO_LEFT 2
+
+// `timestamp_ns` and `since_timestamp_ns`.
+#define STILLWATCH_HAS_TIMESTAMP 1
+
+// `confidence`.
+#define STILLWATCH_HAS_CONFIDENCE 2
+
+// `owner_left_ns`.
+#define STILLWATCH_HAS_OWNER_LEFT 4
+
+// `taken_at_ns`.
+#define STILLWATCH_HAS_TAKEN_AT 8
 
 // One byte of grey.
 #define STILLWATCH_FORMAT_GRAY8 0
@@ -405,24 +533,6 @@ typedef struct stillwatch_info {
 
 // It has stopped for so long that it is a static object.
 #define STILLWATCH_STATE_RESTING 3
-
-// A new object has been at rest for its alarm time. It is sent once for each object.
-#define STILLWATCH_EVENT_ABANDONED 1
-
-// An abandoned object has gone again.
-#define STILLWATCH_EVENT_CLEARED 2
-
-// Something that was part of the scene has gone. It is sent once for each object.
-#define STILLWATCH_EVENT_REMOVED 3
-
-// The lighting, the day or night mode, or the view has changed as a whole.
-#define STILLWATCH_EVENT_SCENE_CHANGE 4
-
-// Something has begun to move, in a zone if there are any.
-#define STILLWATCH_EVENT_MOTION_START 5
-
-// Nothing has moved there for `motion_hold`.
-#define STILLWATCH_EVENT_MOTION_END 6
 
 // The call did its work.
 #define STILLWATCH_OK 0
@@ -598,6 +708,19 @@ stillwatch_status stillwatch_detector_restore(const void *snapshot,
                                               uint32_t threads,
                                               struct stillwatch_detector **out);
 
+// The name of a kind in event files, such as "scene_change", or "unknown". The text is static.
+// Any time.
+const char *stillwatch_event_name(stillwatch_event_kind kind);
+
+// The same for a reason. Any time.
+const char *stillwatch_reason_name(stillwatch_reason reason);
+
+// The same for a cause. Any time.
+const char *stillwatch_cause_name(stillwatch_cause cause);
+
+// The same for a direction. Any time.
+const char *stillwatch_direction_name(stillwatch_direction direction);
+
 // Reads an index, as far as it is whole. The caller owns it, until stillwatch_index_free(), and it
 // owns all text that its functions give. Any time.
 stillwatch_status stillwatch_index_parse(const void *data,
@@ -624,7 +747,7 @@ stillwatch_status stillwatch_observation_from_index(struct stillwatch_observatio
                                                     uint64_t frame);
 
 // Gives event number `number`, and its name unless `out_name` is NULL. A kind of the host's own is
-// 0, and a zone has only a name. Returns STILLWATCH_END after the last. Shared.
+// 0, and a zone or line has only a name. Returns STILLWATCH_END after the last. Shared.
 stillwatch_status stillwatch_index_event(const struct stillwatch_index *index,
                                          size_t number,
                                          struct stillwatch_event *out,
@@ -779,10 +902,6 @@ stillwatch_status stillwatch_detector_write_background(const struct stillwatch_d
                                                        size_t size,
                                                        size_t stride);
 
-// The name of a kind in event files, such as "scene_change", or "unknown". The text is static.
-// Any time.
-const char *stillwatch_event_name(stillwatch_event_kind kind);
-
 // Gives event number `index` of the last frame. Returns STILLWATCH_END after the last. Shared.
 stillwatch_status stillwatch_detector_event(const struct stillwatch_detector *detector,
                                             size_t index,
@@ -828,8 +947,8 @@ stillwatch_status stillwatch_observation_set(struct stillwatch_observation *obse
                                              uint64_t time_ns,
                                              float foreground);
 
-// Adds a copy of an event, under any name such as "door_opened". Of `event`, only the id, since_ns,
-// track, bounds and the zone's name count. Exclusive.
+// Adds a copy of an event, under any name such as "door_opened". Its kind, frame, time_ns and
+// since_timestamp_ns are not read, and a zone or line counts only by its name. Exclusive.
 stillwatch_status stillwatch_observation_add_event(struct stillwatch_observation *observation,
                                                    const char *name,
                                                    const struct stillwatch_event *event);

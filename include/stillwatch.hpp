@@ -19,12 +19,10 @@
 namespace stillwatch {
 
 using Blob = stillwatch_blob;
-using Event = stillwatch_event;
 using Evidence = stillwatch_evidence;
 using Extent = stillwatch_extent;
 using Info = stillwatch_info;
 using Layout = stillwatch_layout;
-using Object = stillwatch_object;
 using Plane = stillwatch_plane;
 using Rect = stillwatch_rect;
 using Shot = stillwatch_shot;
@@ -79,9 +77,9 @@ T value(Function function, Arguments... arguments) {
   return out;
 }
 
-template <class T, class Function, class... Arguments>
-std::vector<T> list(Function function, Arguments... arguments) {
-  std::vector<T> items;
+template <class T, class Item = T, class Function, class... Arguments>
+std::vector<Item> list(Function function, Arguments... arguments) {
+  std::vector<Item> items;
   T item{};
   item.struct_size = sizeof item;
   while (check(function(arguments..., items.size(), &item))) items.push_back(item);
@@ -97,7 +95,37 @@ std::vector<std::string> names(Function function, Arguments... arguments) {
   return items;
 }
 
+// Points `place` at a copy of its name, which lives as long as the result or any copy of that.
+inline std::shared_ptr<const std::string> own(stillwatch_zone &place) {
+  if (!place.name) return nullptr;
+  auto name = std::make_shared<const std::string>(place.name);
+  place.name = name->c_str();
+  return name;
+}
+
 }  // namespace detail
+
+// An event that owns the names of its zone and line, and so outlives any change to the detector.
+class Event : public stillwatch_event {
+ public:
+  Event() : stillwatch_event{} {}
+  Event(const stillwatch_event &event)
+      : stillwatch_event(event), zone_name_(detail::own(zone)), line_name_(detail::own(line)) {}
+
+ private:
+  std::shared_ptr<const std::string> zone_name_, line_name_;
+};
+
+// An object at rest, which owns its zone's name.
+class Object : public stillwatch_object {
+ public:
+  Object() : stillwatch_object{} {}
+  Object(const stillwatch_object &object)
+      : stillwatch_object(object), zone_name_(detail::own(zone)) {}
+
+ private:
+  std::shared_ptr<const std::string> zone_name_;
+};
 
 // A borrowed frame in one buffer. Set the inherited fields for separate planes, range or depth.
 struct Frame : stillwatch_frame {
@@ -167,10 +195,10 @@ class Detector {
   }
 
   std::vector<Event> events() const {
-    return detail::list<Event>(stillwatch_detector_event, handle());
+    return detail::list<stillwatch_event, Event>(stillwatch_detector_event, handle());
   }
   std::vector<Object> objects() const {
-    return detail::list<Object>(stillwatch_detector_object, handle());
+    return detail::list<stillwatch_object, Object>(stillwatch_detector_object, handle());
   }
   std::vector<Blob> blobs() const { return detail::list<Blob>(stillwatch_detector_blob, handle()); }
   std::vector<Track> tracks() const {
@@ -291,7 +319,7 @@ class Observation {
     detail::check(stillwatch_observation_set(handle(), time.count(), foreground));
   }
 
-  void add_event(const std::string &name, Event event) {
+  void add_event(const std::string &name, stillwatch_event event) {
     event.struct_size = sizeof event;
     detail::check(stillwatch_observation_add_event(handle(), name.c_str(), &event));
   }
@@ -353,10 +381,10 @@ class Index {
 
   Extent extent() const { return detail::value<Extent>(stillwatch_index_extent, handle()); }
   std::vector<Event> events() const {
-    auto event = [this](size_t number, Event *out) {
+    auto event = [this](size_t number, stillwatch_event *out) {
       return stillwatch_index_event(handle(), number, out, nullptr);
     };
-    return detail::list<Event>(event);
+    return detail::list<stillwatch_event, Event>(event);
   }
   std::vector<Source> sources() const {
     return detail::list<Source>(stillwatch_index_source, handle());

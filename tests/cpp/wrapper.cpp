@@ -41,6 +41,22 @@ void the_wrapper_reaches_the_detector() {
   CHECK(pixels[ON_BAG] == STILLWATCH_CLASS_STATIC);
 }
 
+void events_and_objects_own_their_names() {
+  std::vector<stillwatch::Event> events;
+  std::vector<stillwatch::Object> objects;
+  {
+    Detector detector(LAYOUT, Config().set("alarm_after", "3").set("zone.hall.polygon", "0,0 999,0 0,999"));
+    Picture picture;
+    for (int number = 0; number < 70; number++) {
+      detector.apply(render(&picture, 0, number, 30));
+      for (const auto &event : detector.events()) events.push_back(event);
+    }
+    objects = detector.objects();
+    detector.set("sensitivity", "0.4");
+  }
+  CHECK(events.back().zone.name == std::string("hall") && objects.at(0).zone.name == std::string("hall"));
+}
+
 void the_wrapper_reaches_the_stages() {
   Picture floor, picture;
   stillwatch_frame background = render(&floor, 0, 0, 1), frame = render(&picture, 0, 1, 1);
@@ -139,6 +155,7 @@ void case_18_the_adapter_refuses_another_size_until_cleared() {
 
 int main() {
   the_wrapper_reaches_the_detector();
+  events_and_objects_own_their_names();
   the_wrapper_reaches_the_stages();
   the_wrapper_reaches_indexes_and_summaries();
   the_adapter_labels_pixels_as_mog2_does();

@@ -182,7 +182,7 @@ impl Detector {
     /// The objects that are at rest now, oldest first.
     #[getter]
     fn objects<'py>(&self, py: Python<'py>) -> Records<'py> {
-        self.core.objects().map(|object| records::object(py, self.core.config(), object)).collect()
+        self.core.objects().map(|object| records::object(py, &self.core, object)).collect()
     }
 
     /// The last frame's blobs, the largest first.

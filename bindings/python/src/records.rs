@@ -3,9 +3,13 @@
 use crate::errors::Error;
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use std::time::Duration;
 use stillwatch::summarize::{Event, Observation};
-use stillwatch::{Blob, Config, Rect, StaticObject, Track};
+use stillwatch::{
+    Blob, ClearReason, Confidence, Detector, Direction, EventValue, Label, Rect, SceneCause,
+    StaticObject, Track,
+};
 
 pub type Record<'py> = PyResult<Bound<'py, PyAny>>;
 
@@ -17,15 +21,19 @@ fn bounds(py: Python<'_>, Rect { x, y, width, height }: Rect) -> Record<'_> {
     make(py, "Box", (x, y, width, height))
 }
 
-fn zone_name(config: &Config, zone: Option<usize>) -> Option<&str> {
-    Some(&config.zones.get(zone?)?.name)
-}
-
 pub fn events<'py>(py: Python<'py>, events: &[Event]) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let record = |event: &Event| {
-        let Event { kind, id, frame, zone, track, .. } = event;
-        let (time, since) = (event.time.as_secs_f64(), event.since.as_secs_f64());
-        make(py, "Event", (kind, id, frame, time, since, bounds(py, event.bounds)?, zone, track))
+        let keywords = PyDict::new(py);
+        for (key, value) in event.fields() {
+            match value {
+                EventValue::Text(text) => keywords.set_item(key, text),
+                EventValue::Number(number) => keywords.set_item(key, number),
+                EventValue::Time(time) => keywords.set_item(key, time.as_secs_f64()),
+                EventValue::Share(share) => keywords.set_item(key, share),
+                EventValue::Box(rect) => keywords.set_item(key, bounds(py, rect)?),
+            }?;
+        }
+        py.import("stillwatch.records")?.call_method("Event", (&event.kind,), Some(&keywords))
     };
     events.iter().map(record).collect()
 }
@@ -43,26 +51,61 @@ pub fn read_observation(record: &Bound<'_, PyAny>) -> PyResult<Observation> {
     let time = seconds(record.getattr("time")?.extract()?, "time")?;
     let mut observation = Observation::new(time, record.getattr("foreground")?.extract()?);
     for record in record.getattr("events")?.try_iter()? {
-        let record = record?;
-        let mut event = Event::new(record.getattr("kind")?.extract::<String>()?, 0, time);
-        let [x, y, width, height] = record.getattr("box")?.extract::<[u16; 4]>()?.map(usize::from);
-        event.bounds = Rect::new(x, y, width, height);
-        event.id = record.getattr("id")?.extract()?;
-        event.since = seconds(record.getattr("since")?.extract()?, "since")?;
-        event.zone = record.getattr("zone")?.extract()?;
-        event.track = record.getattr("track")?.extract()?;
-        observation.events.push(event);
+        observation.events.push(read_event(&record?, time)?);
     }
     Ok(observation)
 }
 
-pub fn object<'py>(py: Python<'py>, config: &Config, object: StaticObject) -> Record<'py> {
-    let (bounds, zone) = (bounds(py, object.bounds)?, zone_name(config, object.zone));
-    make(
-        py,
-        "StaticObject",
-        (object.id, bounds, object.since.as_secs_f64(), object.abandoned, zone),
-    )
+fn read_event(record: &Bound<'_, PyAny>, time: Duration) -> PyResult<Event> {
+    let time_of = |key| {
+        let value: Option<f64> = record.getattr(key)?.extract()?;
+        value.map(|value| seconds(value, key)).transpose()
+    };
+    let [x, y, width, height] = record.getattr("box")?.extract::<[u16; 4]>()?.map(usize::from);
+    Ok(Event {
+        id: record.getattr("id")?.extract()?,
+        since: seconds(record.getattr("since")?.extract()?, "since")?,
+        bounds: Rect::new(x, y, width, height),
+        zone: record.getattr("zone")?.extract()?,
+        track: record.getattr("track")?.extract()?,
+        timestamp: time_of("timestamp")?,
+        label: read_word(record, "label", |text| Label::new(text).ok())?,
+        confidence: record.getattr("confidence")?.extract::<Option<f32>>()?.map(Confidence::new),
+        owner_left: time_of("owner_left")?,
+        taken_at: time_of("taken_at")?,
+        reason: read_word(record, "reason", ClearReason::from_name)?,
+        cause: read_word(record, "cause", SceneCause::from_name)?,
+        line: record.getattr("line")?.extract()?,
+        direction: read_word(record, "direction", Direction::from_name)?,
+        ..Event::new(record.getattr("kind")?.extract::<String>()?, 0, time)
+    })
+}
+
+fn read_word<T>(
+    record: &Bound<'_, PyAny>,
+    key: &str,
+    parse: fn(&str) -> Option<T>,
+) -> PyResult<Option<T>> {
+    let text: Option<String> = record.getattr(key)?.extract()?;
+    let refusal = |text| Error::new_err(format!("an event's `{key}` cannot be `{text}`"));
+    text.map(|text| parse(&text).ok_or_else(|| refusal(text))).transpose()
+}
+
+pub fn object<'py>(py: Python<'py>, detector: &Detector, object: StaticObject) -> Record<'py> {
+    let StaticObject { id, since, abandoned, .. } = object;
+    let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64());
+    let fields = (
+        id,
+        bounds(py, object.bounds)?,
+        since.as_secs_f64(),
+        abandoned,
+        object.zone.and_then(|zone| Some(&detector.config().zones.get(zone)?.name)),
+        object.label.as_ref().map(Label::name),
+        object.confidence.map(|confidence| f64::from(confidence.percent()) / 100.0),
+        seconds(object.owner_left),
+        seconds(detector.timestamp_at(since)),
+    );
+    make(py, "StaticObject", fields)
 }
 
 pub fn blob(py: Python<'_>, blob: Blob) -> Record<'_> {

@@ -2,14 +2,14 @@
 
 use crate::boundary::{Growable, bytes, hand_over, need, write_struct};
 use crate::{
-    EVENT_KINDS, Stop, guard, nanos, stillwatch_event, stillwatch_observation, stillwatch_pace,
-    stillwatch_shot, stillwatch_source, stillwatch_status, stillwatch_zone,
+    Stop, guard, nanos, stillwatch_event, stillwatch_observation, stillwatch_pace, stillwatch_shot,
+    stillwatch_source, stillwatch_status, stillwatch_zone,
 };
 use std::collections::BTreeSet;
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::ptr;
 use std::time::Duration;
+use stillwatch::EventKind;
 use stillwatch::summarize::{Index, Schedule};
 
 /// Each frame's time and foreground share, and the events, of a video that has been analysed.
@@ -22,7 +22,10 @@ pub struct stillwatch_index {
 
 impl stillwatch_index {
     fn new(inner: Index) -> Self {
-        let events = inner.events().iter().flat_map(|event| event.zone.iter().chain([&event.kind]));
+        let events = inner
+            .events()
+            .iter()
+            .flat_map(|event| event.zone.iter().chain(&event.line).chain([&event.kind]));
         let sources = inner.sources().iter().flat_map(|source| [&source.name, &source.fingerprint]);
         let settings = inner.settings().iter().flat_map(|(key, value)| [key, value]);
         let texts: BTreeSet<&String> = events.chain(sources).chain(settings).collect();
@@ -131,7 +134,7 @@ pub extern "C" fn stillwatch_observation_from_index(
 }
 
 /// Gives event number `number`, and its name unless `out_name` is NULL. A kind of the host's own is
-/// 0, and a zone has only a name. Returns STILLWATCH_END after the last. Shared.
+/// 0, and a zone or line has only a name. Returns STILLWATCH_END after the last. Shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn stillwatch_index_event(
     index: Option<&stillwatch_index>,
@@ -145,19 +148,10 @@ pub unsafe extern "C" fn stillwatch_index_event(
         if let Some(name) = out_name {
             name.write(index.text(&event.kind));
         }
-        let known = EVENT_KINDS.iter().find(|entry| entry.1.name() == event.kind);
-        let zone = event.zone.as_ref().map_or(ptr::null(), |zone| index.text(zone));
-        Ok(Some(stillwatch_event {
-            struct_size: 0,
-            kind: known.map_or(0, |entry| entry.0),
-            id: event.id,
-            frame: event.frame,
-            time_ns: nanos(event.time),
-            since_ns: nanos(event.since),
-            track: event.track.unwrap_or(0),
-            bounds: event.bounds.into(),
-            zone: stillwatch_zone { name: zone, index: -1 },
-        }))
+        let [zone, line] = [&event.zone, &event.line].map(|name| {
+            Some(stillwatch_zone { name: index.text(name.as_ref()?), ..stillwatch_zone::NONE })
+        });
+        Ok(Some(event.renamed(EventKind::from_name(&event.kind), zone, line).into()))
     };
     // SAFETY: the caller lends the struct.
     guard(|| unsafe { write_struct(out, event) })

@@ -2,89 +2,20 @@
 
 use crate::boundary::{Growable, need, write_struct};
 use crate::{
-    guard, nanos, stillwatch_detector, stillwatch_layout, stillwatch_rect, stillwatch_status,
+    STILLWATCH_HAS_CONFIDENCE, STILLWATCH_HAS_OWNER_LEFT, STILLWATCH_HAS_TIMESTAMP, guard, has,
+    label_text, nanos, stillwatch_detector, stillwatch_event, stillwatch_has, stillwatch_layout,
+    stillwatch_rect, stillwatch_status, stillwatch_zone,
 };
-use std::ffi::{CStr, c_char};
-use std::ptr;
-use stillwatch::EventKind;
-
-/// What happened. Later versions may add kinds.
-pub type stillwatch_event_kind = u32;
-/// A new object has been at rest for its alarm time. It is sent once for each object.
-pub const STILLWATCH_EVENT_ABANDONED: stillwatch_event_kind = 1;
-/// An abandoned object has gone again.
-pub const STILLWATCH_EVENT_CLEARED: stillwatch_event_kind = 2;
-/// Something that was part of the scene has gone. It is sent once for each object.
-pub const STILLWATCH_EVENT_REMOVED: stillwatch_event_kind = 3;
-/// The lighting, the day or night mode, or the view has changed as a whole.
-pub const STILLWATCH_EVENT_SCENE_CHANGE: stillwatch_event_kind = 4;
-/// Something has begun to move, in a zone if there are any.
-pub const STILLWATCH_EVENT_MOTION_START: stillwatch_event_kind = 5;
-/// Nothing has moved there for `motion_hold`.
-pub const STILLWATCH_EVENT_MOTION_END: stillwatch_event_kind = 6;
-
-pub(crate) const EVENT_KINDS: &[(stillwatch_event_kind, EventKind, &CStr)] = &[
-    (STILLWATCH_EVENT_ABANDONED, EventKind::Abandoned, c"abandoned"),
-    (STILLWATCH_EVENT_CLEARED, EventKind::Cleared, c"cleared"),
-    (STILLWATCH_EVENT_REMOVED, EventKind::Removed, c"removed"),
-    (STILLWATCH_EVENT_SCENE_CHANGE, EventKind::SceneChange, c"scene_change"),
-    (STILLWATCH_EVENT_MOTION_START, EventKind::MotionStart, c"motion_start"),
-    (STILLWATCH_EVENT_MOTION_END, EventKind::MotionEnd, c"motion_end"),
-];
-
-/// The name of a kind in event files, such as "scene_change", or "unknown". The text is static.
-/// Any time.
-#[unsafe(no_mangle)]
-pub extern "C" fn stillwatch_event_name(kind: stillwatch_event_kind) -> *const c_char {
-    EVENT_KINDS.iter().find(|entry| entry.0 == kind).map_or(c"unknown", |entry| entry.2).as_ptr()
-}
-
-/// The zone that something is in.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct stillwatch_zone {
-    /// Its name, or NULL for none. The detector owns the text, until its settings next change.
-    pub name: *const c_char,
-    /// Its place among the zones, from 0, or -1 for none.
-    pub index: isize,
-}
+use std::ffi::c_char;
+use std::mem::offset_of;
+use stillwatch::Confidence;
 
 impl stillwatch_detector {
-    fn zone(&self, index: Option<usize>) -> stillwatch_zone {
-        let name = index.and_then(|index| self.zone_names.get(index));
-        stillwatch_zone {
-            name: name.map_or(ptr::null(), |name| name.as_ptr().cast()),
-            index: name.and(index).map_or(-1, usize::cast_signed),
-        }
+    fn zone(&self, index: Option<usize>) -> Option<stillwatch_zone> {
+        let name = self.zone_names.get(index?)?;
+        Some(stillwatch_zone { name: name.as_ptr().cast(), index: index?.cast_signed() })
     }
 }
-
-/// Something that happened in one frame. Times count from the first frame.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct stillwatch_event {
-    /// sizeof(stillwatch_event).
-    pub struct_size: u32,
-    /// What happened.
-    pub kind: stillwatch_event_kind,
-    /// The object, from 1. An object's events share its id. Zero where there is no object.
-    pub id: u64,
-    /// The frame, from 0.
-    pub frame: u64,
-    /// That frame's time.
-    pub time_ns: u64,
-    /// When the object came to rest, its place was uncovered, or the motion started.
-    pub since_ns: u64,
-    /// The track that left the object, or zero.
-    pub track: u64,
-    /// The object's box, the box around the motion so far, or the whole frame.
-    pub bounds: stillwatch_rect,
-    /// Where it happened.
-    pub zone: stillwatch_zone,
-}
-
-// SAFETY: it starts with its size, and holds only numbers and a raw pointer.
-unsafe impl Growable for stillwatch_event {}
 
 /// Gives event number `index` of the last frame. Returns STILLWATCH_END after the last. Shared.
 #[unsafe(no_mangle)]
@@ -95,17 +26,9 @@ pub unsafe extern "C" fn stillwatch_detector_event(
 ) -> stillwatch_status {
     let event = || {
         let detector = need(detector, "detector")?;
-        Ok(detector.inner.events().get(index).map(|event| stillwatch_event {
-            struct_size: 0,
-            kind: EVENT_KINDS.iter().find(|entry| entry.1 == event.kind).map_or(0, |entry| entry.0),
-            id: event.id,
-            frame: event.frame,
-            time_ns: nanos(event.time),
-            since_ns: nanos(event.since),
-            track: event.track.unwrap_or(0),
-            bounds: event.bounds.into(),
-            zone: detector.zone(event.zone),
-        }))
+        let event = detector.inner.events().get(index);
+        Ok(event
+            .map(|event| event.renamed(Some(event.kind), detector.zone(event.zone), None).into()))
     };
     // SAFETY: the caller lends the struct.
     guard(|| unsafe { write_struct(out, event) })
@@ -127,10 +50,22 @@ pub struct stillwatch_object {
     pub bounds: stillwatch_rect,
     /// Where it is.
     pub zone: stillwatch_zone,
+    /// Which of the numbers below have a value. The others are zero.
+    pub has: stillwatch_has,
+    /// How sure it is that this is an object, from 0 to 1.
+    pub confidence: f32,
+    /// `since_ns` on the host's clock, counted back from the latest timestamp.
+    pub since_timestamp_ns: u64,
+    /// When its owner went away from it.
+    pub owner_left_ns: u64,
+    /// What it is, such as "vehicle", or "".
+    pub label: [c_char; 32],
 }
 
 // SAFETY: it starts with its size, and holds only numbers and a raw pointer.
-unsafe impl Growable for stillwatch_object {}
+unsafe impl Growable for stillwatch_object {
+    const FIRST_SIZE: usize = offset_of!(Self, has);
+}
 
 /// Gives object number `index` of those at rest, oldest first. Returns STILLWATCH_END after the
 /// last. Shared.
@@ -142,13 +77,22 @@ pub unsafe extern "C" fn stillwatch_detector_object(
 ) -> stillwatch_status {
     let object = || {
         let detector = need(detector, "detector")?;
-        Ok(detector.inner.objects().nth(index).map(|object| stillwatch_object {
+        let Some(object) = detector.inner.objects().nth(index) else { return Ok(None) };
+        let since_timestamp = detector.inner.timestamp_at(object.since);
+        Ok(Some(stillwatch_object {
             struct_size: 0,
             abandoned: object.abandoned.into(),
             id: object.id,
             since_ns: nanos(object.since),
             bounds: object.bounds.into(),
-            zone: detector.zone(object.zone),
+            zone: detector.zone(object.zone).unwrap_or(stillwatch_zone::NONE),
+            has: has(STILLWATCH_HAS_TIMESTAMP, since_timestamp)
+                | has(STILLWATCH_HAS_CONFIDENCE, object.confidence)
+                | has(STILLWATCH_HAS_OWNER_LEFT, object.owner_left),
+            confidence: object.confidence.map_or(0.0, Confidence::get),
+            since_timestamp_ns: since_timestamp.map_or(0, nanos),
+            owner_left_ns: object.owner_left.map_or(0, nanos),
+            label: label_text(object.label),
         }))
     };
     // SAFETY: the caller lends the struct.
@@ -210,10 +154,7 @@ mod tests {
     use stillwatch::Class::*;
 
     #[test]
-    fn names_and_classes_are_those_of_the_detector() {
-        for (_, kind, name) in EVENT_KINDS {
-            assert_eq!(name.to_str(), Ok(kind.name()));
-        }
+    fn classes_are_those_of_the_detector() {
         for (class, value) in [
             (Background, STILLWATCH_CLASS_BACKGROUND),
             (Ignored, STILLWATCH_CLASS_IGNORED),

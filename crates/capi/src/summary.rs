@@ -7,8 +7,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
-use stillwatch::summarize::{Event, Observation, Pace, Scheduler, Shot};
-use stillwatch::{MAX_SIDE, Size};
+use stillwatch::summarize::{Observation, Pace, Scheduler, Shot};
 
 /// How fast a summary runs, and what it slows down for.
 #[derive(Debug)]
@@ -92,8 +91,8 @@ pub extern "C" fn stillwatch_observation_set(
     })
 }
 
-/// Adds a copy of an event, under any name such as "door_opened". Of `event`, only the id, since_ns,
-/// track, bounds and the zone's name count. Exclusive.
+/// Adds a copy of an event, under any name such as "door_opened". Its kind, frame, time_ns and
+/// since_timestamp_ns are not read, and a zone or line counts only by its name. Exclusive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn stillwatch_observation_add_event(
     observation: Option<&mut stillwatch_observation>,
@@ -102,17 +101,10 @@ pub unsafe extern "C" fn stillwatch_observation_add_event(
 ) -> stillwatch_status {
     guard(|| {
         let observation = &mut need(observation, "observation")?.0;
-        // SAFETY: the caller lends the name, the event and its zone's name.
-        let (name, given, zone) = unsafe {
-            let given = read_struct(event, "event")?;
-            let zone = (!given.zone.name.is_null()).then(|| text(given.zone.name, "zone.name"));
-            (text(name, "name")?, given, zone.transpose()?)
-        };
-        let mut event = Event::new(name, given.frame, observation.time);
-        (event.id, event.since) = (given.id, Duration::from_nanos(given.since_ns));
-        event.bounds = given.bounds.within(Size::new(MAX_SIDE, MAX_SIDE));
-        (event.zone, event.track) =
-            (zone.map(String::from), Some(given.track).filter(|&id| id != 0));
+        // SAFETY: the caller lends the name, the event and the names in it.
+        let event = unsafe {
+            read_struct(event, "event")?.to_named(text(name, "name")?, observation.time)
+        }?;
         observation.events.push(event);
         Ok(())
     })

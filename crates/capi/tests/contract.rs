@@ -47,6 +47,7 @@ tests! {
     bad_frames_and_buffers_leave_the_detector_untouched,
     separate_planes_and_padded_output_give_the_same_mask,
     structs_from_a_newer_header_work,
+    events_and_objects_of_the_first_header_are_not_overrun,
     failed_allocation_is_a_status,
     case_18_another_layout_is_an_error_until_one_restart,
     case_23_a_restored_detector_goes_on_identically,

@@ -52,6 +52,11 @@ impl Clock {
         self.unwatched = self.unwatched.saturating_add(step);
     }
 
+    /// A stream time on the host's clock.
+    pub fn timestamp_at(&self, time: Duration) -> Option<Duration> {
+        Some(self.last_timestamp?.saturating_sub(self.now.stream.saturating_sub(time)))
+    }
+
     /// Moves watched time on to the last frame, and returns the step. A gap counts as a short one,
     /// because nobody saw what happened in it.
     pub fn watch(&mut self) -> Duration {

@@ -3,7 +3,10 @@
 use crate::clock::Clock;
 use crate::pipeline::plan::{Plan, seconds};
 use crate::pipeline::{Finding, Pipeline};
-use crate::{Bitmap, Config, Error, Event, EventKind, Frame, Layout, Mask, StaticObject};
+use crate::{
+    Bitmap, ClearReason, Config, Error, Event, EventKind, Frame, Layout, Mask, SceneCause,
+    StaticObject,
+};
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Engine, Level, Memory};
@@ -74,18 +77,18 @@ impl Detector {
         let Self { engine, plan, clock, pipeline, events, restarted, farewells } = self;
         clock.arrive(frame.timestamp(), plan.frame_period());
         let scene_change = Event {
-            kind: EventKind::SceneChange,
-            id: 0,
-            frame: clock.frames - 1,
-            time: clock.now.stream,
-            since: clock.now.stream,
             bounds: plan.layout.size().rect(),
-            zone: None,
-            track: None,
+            timestamp: frame.timestamp(),
+            ..Event::new(EventKind::SceneChange, clock.frames - 1, clock.now.stream)
         };
         events.clear();
-        events.extend(core::mem::take(restarted).then_some(scene_change));
-        events.extend(farewells.drain(..).map(|report| object_event(report, scene_change)));
+        if core::mem::take(restarted) {
+            events.push(Event { cause: Some(SceneCause::Format), ..scene_change });
+        }
+        events.extend(farewells.drain(..).map(|report| Event {
+            reason: Some(ClearReason::LostView),
+            ..object_event(report, scene_change)
+        }));
         let mut report = |finding| {
             events.push(match finding {
                 Finding::SceneChange => scene_change,
@@ -157,6 +160,9 @@ impl Detector {
                 since: object.since.stream,
                 abandoned: object.abandoned,
                 zone,
+                label: None,
+                confidence: None,
+                owner_left: None,
             })
         })
     }
@@ -185,6 +191,12 @@ impl Detector {
     /// The time from the first frame to the last.
     pub fn time(&self) -> Duration {
         self.clock.now.stream
+    }
+
+    /// A time such as [`StaticObject::since`] on the host's clock, counted back from the latest
+    /// timestamp. `None` if no frame has had one.
+    pub fn timestamp_at(&self, time: Duration) -> Option<Duration> {
+        self.clock.timestamp_at(time)
     }
 
     /// The vector level in use: `avx512`, `avx2`, `sse2`, `neon` or `portable`.

@@ -39,7 +39,10 @@ pub use config::{
 };
 pub use detector::Detector;
 pub use error::Error;
-pub use event::{Event, EventKind, StaticObject};
+pub use event::{
+    ClearReason, Confidence, Direction, Event, EventKind, EventRecord, EventValue, Label,
+    LabelError, NamedEvent, SceneCause, StaticObject,
+};
 pub use mask::{Class, Mask};
 pub use snapshot::{MAX_SNAPSHOT_BYTES, SNAPSHOT_VERSION, SnapshotError};
 pub use stillwatch_frame::{

@@ -1,7 +1,7 @@
 //! From a detector's findings to what indexes and summaries take.
 
-use crate::summarize::{self, Observation};
-use crate::{Detector, Event};
+use crate::summarize::Observation;
+use crate::{Detector, Event, NamedEvent};
 
 impl Detector {
     /// The last frame's time, foreground share and events, for an index or a summary. It allocates
@@ -29,11 +29,9 @@ impl Detector {
         observation
     }
 
-    fn named(&self, event: &Event) -> summarize::Event {
-        let mut named = summarize::Event::new(event.kind.name(), event.frame, event.time);
-        (named.id, named.since, named.bounds) = (event.id, event.since, event.bounds);
-        named.zone = event.zone.and_then(|zone| Some(self.config().zones.get(zone)?.name.clone()));
-        named.track = event.track;
-        named
+    /// One of the last frame's events, with its kind, zone and line by name. It allocates.
+    pub fn named(&self, event: &Event) -> NamedEvent {
+        let zone = event.zone.and_then(|zone| Some(self.config().zones.get(zone)?.name.clone()));
+        event.renamed(event.kind.name().into(), zone, None)
     }
 }

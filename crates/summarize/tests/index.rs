@@ -90,9 +90,9 @@ fn a_damaged_byte_ends_the_index_and_invents_nothing() {
 #[test]
 fn fields_of_a_later_release_are_skipped() {
     let frame = b"\x1a\x01\x07\x22\x04\0\0\0\x3f";
-    let event_with_field_15 = b"\x2a\x07\x0a\x03new\x78\x2a";
+    let event_with_field_99 = b"\x2a\x08\x0a\x03new\x98\x06\x2a";
     let field_14 = b"\x72\x02hi";
-    let file = with_record(&[&frame[..], event_with_field_15, field_14].concat());
+    let file = with_record(&[&frame[..], event_with_field_99, field_14].concat());
     let index = Index::parse(&file).unwrap();
     assert_eq!((index.time(0), index.foreground()), (Some(Duration::from_nanos(7)), &[0.5][..]));
     assert_eq!(index.events()[0].kind, "new");
@@ -124,4 +124,26 @@ proptest! {
         prop_assert!(index.observations().map(|it| it.time).is_sorted());
         prop_assert!(index.foreground().iter().all(|share| (0.0..=1.0).contains(share)));
     }
+}
+
+#[test]
+fn every_field_of_an_event_is_kept() {
+    use stillwatch_event::{ClearReason, Confidence, Direction, Label, NamedEvent, SceneCause};
+    let time = Duration::from_secs;
+    let mut observation = Observation::new(time(9), 0.0);
+    observation.events.push(NamedEvent {
+        timestamp: Some(time(109)),
+        label: Some(Label::VEHICLE),
+        confidence: Some(Confidence::new(0.57)),
+        owner_left: Some(time(0)),
+        taken_at: Some(time(8)),
+        reason: Some(ClearReason::LostView),
+        cause: Some(SceneCause::Covered),
+        line: Some("gate".into()),
+        direction: Some(Direction::RightToLeft),
+        ..NamedEvent::new("own", 0, time(9))
+    });
+    let mut writer = IndexWriter::new([("", ""); 0]);
+    writer.push(&observation);
+    assert_eq!(Index::parse(&writer.finish()).unwrap().events(), observation.events);
 }

@@ -34,18 +34,36 @@ class Event:
     """Something that happened in one frame."""
 
     kind: str
-    """`abandoned`, `cleared`, `removed`, `scene_change`, `motion_start` or `motion_end`. An index
-    takes kinds of the caller's own too."""
+    """Such as `abandoned` or `motion_start`. An index takes kinds of the caller's own too."""
     id: int
     """The object, from 1. An object's events share its id. Zero where there is no object."""
     frame: int
     time: float
     since: float
-    """When the object came to rest, its place was uncovered, or the motion started."""
+    """When the object came to rest, its place was uncovered, or the motion or stay started."""
     box: Box = Box(0, 0, 0, 0)
     zone: str | None = None
     track: int | None = None
-    """The track that left the object, where tracking is on and one is known."""
+    """The track that left the object, crossed the line, or is in the zone."""
+    line: str | None = None
+    direction: Literal["left_to_right", "right_to_left"] | None = None
+    """With the picture turned so that the line runs downwards from its first point."""
+    label: str | None = None
+    """What the object or track is: `person`, `vehicle`, or a detector's own word."""
+    confidence: float | None = None
+    """How sure an alarm is, from 0 to 1."""
+    owner_left: float | None = None
+    """When the owner went away from an abandoned object."""
+    taken_at: float | None = None
+    """When a cleared object was picked up."""
+    reason: Literal["taken", "absorbed", "lost_view"] | None = None
+    """Why an alarm was cleared."""
+    cause: Literal["light", "infrared", "moved", "covered", "defocused", "format"] | None = None
+    """Why the scene changed."""
+    timestamp: float | None = None
+    """The timestamp that the frame was given."""
+    since_timestamp: float | None = None
+    """`since` on the clock of the timestamps."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +75,10 @@ class StaticObject:
     since: float
     abandoned: bool
     zone: str | None
+    label: str | None = None
+    confidence: float | None = None
+    owner_left: float | None = None
+    since_timestamp: float | None = None
 
 
 @dataclass(frozen=True)

@@ -392,6 +392,22 @@ static void case_18_another_layout_is_an_error_until_one_restart(void) {
   stillwatch_detector_free(other.detector);
 }
 
+static void events_and_objects_of_the_first_header_are_not_overrun(void) {
+  Stream stream = open_stream(0, BAG_FROM);
+  while (!stream.events[STILLWATCH_EVENT_ABANDONED] && stream.frames < 100) play(&stream, 1);
+  stillwatch_event event = {.struct_size = 64 + 2 * sizeof(void *), .line = {"untouched", 7}};
+  stillwatch_object object = {.struct_size = 40 + 2 * sizeof(void *), .has = 77};
+  OK(stillwatch_detector_event(stream.detector, 0, &event));
+  OK(stillwatch_detector_object(stream.detector, 0, &object));
+  CHECK(event.zone.index == -1 && strcmp(event.line.name, "untouched") == 0 && !event.has);
+  CHECK(object.zone.index == -1 && object.has == 77);
+
+  event.struct_size = sizeof event;
+  OK(stillwatch_detector_event(stream.detector, 0, &event));
+  CHECK(event.has & STILLWATCH_HAS_TIMESTAMP && event.timestamp_ns == event.time_ns && !event.line.name);
+  stillwatch_detector_free(stream.detector);
+}
+
 static void case_23_a_restored_detector_goes_on_identically(void) {
   Stream original = open_stream(0, 485);
   play(&original, 500);
@@ -606,6 +622,7 @@ int main(int argc, char **argv) {
   TEST(bad_frames_and_buffers_leave_the_detector_untouched, 1);
   TEST(separate_planes_and_padded_output_give_the_same_mask, 1);
   TEST(structs_from_a_newer_header_work, 1);
+  TEST(events_and_objects_of_the_first_header_are_not_overrun, 1);
   TEST(failed_allocation_is_a_status, 0);
   TEST(case_18_another_layout_is_an_error_until_one_restart, 1);
   TEST(case_23_a_restored_detector_goes_on_identically, 1);

@@ -4,42 +4,24 @@ use crate::analysis::Recorder;
 use crate::output::Destination;
 use crate::video::VideoFrame;
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde_json::{Map, Value, json};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::time::Duration;
-use stillwatch::{Config, Detector, Event, Rect};
+use stillwatch::{Detector, EventValue, NamedEvent, Rect};
 
-#[derive(Serialize)]
-struct Line<'a> {
-    event: &'static str,
-    id: u64,
-    frame: u64,
-    time: f64,
-    since: f64,
-    #[serde(rename = "box")]
-    bounds: [usize; 4],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    zone: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    track: Option<u64>,
-}
-
-impl<'a> Line<'a> {
-    fn new(event: &Event, config: &'a Config) -> Self {
-        let seconds = |time: Duration| (time.as_secs_f64() * 1000.0).round() / 1000.0;
-        let Rect { x, y, width, height } = event.bounds;
-        Self {
-            event: event.kind.name(),
-            id: event.id,
-            frame: event.frame,
-            time: seconds(event.time),
-            since: seconds(event.since),
-            bounds: [x, y, width, height],
-            zone: event.zone.and_then(|zone| Some(config.zones.get(zone)?.name.as_str())),
-            track: event.track,
-        }
-    }
+/// The keys and values of an event's line. Times are seconds, to the millisecond.
+fn to_json(event: &NamedEvent) -> Map<String, Value> {
+    let fields = event.fields().map(|(key, value)| {
+        let value = match value {
+            EventValue::Text(text) => json!(text),
+            EventValue::Number(number) => json!(number),
+            EventValue::Time(time) => json!((time.as_secs_f64() * 1000.0).round() / 1000.0),
+            EventValue::Share(share) => json!(share),
+            EventValue::Box(Rect { x, y, width, height }) => json!([x, y, width, height]),
+        };
+        (key.to_owned(), value)
+    });
+    [("event".to_owned(), json!(event.kind))].into_iter().chain(fields).collect()
 }
 
 pub struct EventLog {
@@ -57,7 +39,7 @@ impl EventLog {
 impl Recorder for EventLog {
     fn record(&mut self, _: &VideoFrame, detector: &Detector) -> Result<()> {
         for event in detector.events() {
-            let line = serde_json::to_string(&Line::new(event, detector.config()))?;
+            let line = Value::from(to_json(&detector.named(event)));
             writeln!(self.out, "{line}")
                 .and_then(|()| self.out.flush())
                 .with_context(|| self.destination.failure())?;

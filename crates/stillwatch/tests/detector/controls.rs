@@ -1,9 +1,11 @@
 //! What the host can do to a running detector.
 
 use crate::harness::*;
+use std::time::Duration;
 use stillwatch::EventKind::{Abandoned, Cleared, Removed};
 use stillwatch::{
-    Bitmap, Class, Config, ConfigError, Error, FrameError, PixelFormat, Range, Rect, Size,
+    Bitmap, Class, ClearReason, Config, ConfigError, Error, FrameError, PixelFormat, Range, Rect,
+    SceneCause, Size,
 };
 use stillwatch_scene::Actor;
 
@@ -189,4 +191,31 @@ fn a_reduced_analysis_reports_in_input_pixels() {
     );
     assert!(share(mask, truth) > 0.9 && mask.count() < truth.area() * 5 / 4);
     assert_eq!(mask.to_array().iter().filter(|&&value| value == 255).count(), mask.count());
+}
+
+#[test]
+fn events_give_the_hosts_own_timestamps() {
+    let (scene, start) = (square().with(bag(3.0..100.0)), Duration::from_secs(1_800_000_000));
+    let (mut detector, mut events) = (Run::new("default").detector, Vec::new());
+    for frame in 0..100 {
+        let image = scene.render(f64::from(frame) / 10.0).i420();
+        let timestamp = start + frame * Duration::from_millis(100);
+        detector.apply(&image.frame().with_timestamp(timestamp)).unwrap();
+        events.extend_from_slice(detector.events());
+    }
+    let alarm = events.iter().find(|event| event.kind == Abandoned).unwrap();
+    assert_eq!(alarm.timestamp, Some(start + alarm.time));
+    assert_eq!(alarm.since_timestamp(), Some(start + alarm.since));
+    assert_eq!(detector.timestamp_at(alarm.since), alarm.since_timestamp());
+}
+
+#[test]
+fn a_restart_says_why_the_scene_changed_and_the_alarm_ended() {
+    let scene = square().with(bag(3.0..100.0));
+    let mut run = Run::new("default").at_rate(10.0);
+    run.play(10.0, &scene);
+    run.detector.restart(LAYOUT).unwrap();
+    run.play(10.1, &scene);
+    let why: Vec<_> = run.events[1..].iter().map(|event| (event.cause, event.reason)).collect();
+    assert_eq!(why, [(Some(SceneCause::Format), None), (None, Some(ClearReason::LostView))]);
 }

@@ -1,5 +1,6 @@
 //! What an analysis found in each frame, kept so that it need not be done again.
 
+mod event;
 mod wire;
 mod writer;
 
@@ -10,7 +11,7 @@ use crate::{Error, Event, Observation};
 use alloc::{string::String, vec::Vec};
 use core::time::Duration;
 use prost::Message;
-use stillwatch_frame::{MAX_SIDE, Rect, Size};
+use stillwatch_frame::{MAX_SIDE, Size};
 
 /// One of the recordings that an index covers.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -77,13 +78,9 @@ impl Index {
             self.times.push(time);
         }
 
-        for wire::Event { kind, id, since, x, y, width, height, zone, track } in record.events {
-            let (frame, bounds) = (
-                self.frames().checked_sub(1)?,
-                Rect::new(side(x)?, side(y)?, side(width)?, side(height)?),
-            );
-            let (time, since) = (Duration::from_nanos(time), Duration::from_nanos(since));
-            self.events.push(Event { kind, id, frame, time, since, bounds, zone, track });
+        for event in record.events {
+            let frame = self.frames().checked_sub(1)?;
+            self.events.push(event::decode(event, frame, Duration::from_nanos(time))?);
         }
         self.is_complete = record.is_last;
         Some(())

@@ -75,6 +75,24 @@ pub struct Event {
     pub zone: Option<String>,
     #[prost(uint64, optional, tag = "9")]
     pub track: Option<u64>,
+    #[prost(uint64, optional, tag = "10")]
+    pub timestamp: Option<u64>,
+    #[prost(string, optional, tag = "11")]
+    pub label: Option<String>,
+    #[prost(float, optional, tag = "12")]
+    pub confidence: Option<f32>,
+    #[prost(uint64, optional, tag = "13")]
+    pub owner_left: Option<u64>,
+    #[prost(uint64, optional, tag = "14")]
+    pub taken_at: Option<u64>,
+    #[prost(string, optional, tag = "15")]
+    pub reason: Option<String>,
+    #[prost(string, optional, tag = "16")]
+    pub cause: Option<String>,
+    #[prost(string, optional, tag = "17")]
+    pub line: Option<String>,
+    #[prost(string, optional, tag = "18")]
+    pub direction: Option<String>,
 }
 
 pub fn nanoseconds(time: Duration) -> u64 {

@@ -1,7 +1,8 @@
 //! From observations to the bytes of an index.
 
+use super::event::encode;
 use super::wire::{self, Record, nanoseconds};
-use crate::{Event, Observation, Source};
+use crate::{Observation, Source};
 use alloc::vec::Vec;
 use core::mem::take;
 use stillwatch_frame::MAX_SIDE;
@@ -101,18 +102,4 @@ impl IndexWriter {
 
 fn side(pixels: usize) -> u32 {
     pixels.min(MAX_SIDE) as u32
-}
-
-fn encode(event: &Event) -> wire::Event {
-    wire::Event {
-        kind: event.kind.clone(),
-        id: event.id,
-        since: nanoseconds(event.since),
-        x: side(event.bounds.x),
-        y: side(event.bounds.y),
-        width: side(event.bounds.width),
-        height: side(event.bounds.height),
-        zone: event.zone.clone(),
-        track: event.track,
-    }
 }
