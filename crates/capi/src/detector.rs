@@ -99,6 +99,20 @@ pub unsafe extern "C" fn stillwatch_detector_apply_with_rate(
     })
 }
 
+/// Counts a frame that is not analysed, so that later frames keep their numbers and times. Timers
+/// take it as a gap. `timestamp_ns` is NULL if frames have no timestamps. Exclusive.
+#[unsafe(no_mangle)]
+pub extern "C" fn stillwatch_detector_skip(
+    detector: Option<&mut stillwatch_detector>,
+    timestamp_ns: Option<&u64>,
+) -> stillwatch_status {
+    guard(|| {
+        let timestamp = timestamp_ns.copied().map(std::time::Duration::from_nanos);
+        stillwatch_detector::get_mut(detector)?.skip(timestamp);
+        Ok(())
+    })
+}
+
 /// Makes a static object part of the scene as soon as it is in plain view, with no event. Exclusive.
 #[unsafe(no_mangle)]
 pub extern "C" fn stillwatch_detector_dismiss(

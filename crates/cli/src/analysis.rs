@@ -4,8 +4,9 @@ use crate::console::{self, Progress};
 use crate::input::Input;
 use crate::interrupt;
 use crate::output::Destination;
+use crate::span::{self, Span};
 use crate::video::{VideoFrame, timecode};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
 use std::time::Instant;
 use stillwatch::{Detector, Event, EventKind, Rect};
@@ -38,10 +39,20 @@ struct Tally {
 pub fn run(
     input: &mut Input,
     detector: &mut Detector,
+    recorders: Vec<Box<dyn Recorder + '_>>,
+) -> Result<()> {
+    run_span(input, detector, recorders, span::WHOLE)
+}
+
+/// The same for the frames within `span`.
+pub fn run_span(
+    input: &mut Input,
+    detector: &mut Detector,
     mut recorders: Vec<Box<dyn Recorder + '_>>,
+    span: Span,
 ) -> Result<()> {
     let started = Instant::now();
-    let outcome = analyse(input, detector, &mut recorders);
+    let outcome = analyse(input, detector, &mut recorders, span);
     let (mut finished, mut failure) = (Vec::new(), None);
     for recorder in recorders {
         match if outcome.is_ok() { recorder.finish() } else { recorder.abandon() } {
@@ -79,9 +90,19 @@ fn analyse(
     input: &mut Input,
     detector: &mut Detector,
     recorders: &mut Vec<Box<dyn Recorder + '_>>,
+    span: Span,
 ) -> Result<Tally> {
     let (progress, mut tally) = (Progress::new(input.stream()), Tally::default());
+    let mut first = None;
     while let Some(frame) = input.next()? {
+        let elapsed = frame.time.saturating_sub(*first.get_or_insert(frame.time));
+        if elapsed < span.start {
+            detector.skip(Some(frame.time));
+            progress.advance_to(frame.time);
+            continue;
+        } else if elapsed >= span.end {
+            break;
+        }
         let (before, layout) = (detector.layout(), frame.layout());
         if layout != before || frame.source_changed {
             let change = if layout == before {
@@ -107,6 +128,8 @@ fn analyse(
         }
         progress.advance_to(frame.time);
     }
+    let is_missed = tally.frames == 0 && span != span::WHOLE && !interrupt::requested();
+    ensure!(!is_missed, "{} has no frame between --from and --to", input.name());
     Ok(tally)
 }
 

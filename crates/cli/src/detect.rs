@@ -5,7 +5,7 @@ use crate::input::{Input, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
 use crate::record::{EventLog, IndexLog, MaskVideo, OverlayVideo, TrackLog, index_settings};
 use crate::video::Rate;
-use crate::{pictures, settings, state};
+use crate::{pictures, settings, span, state};
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -33,6 +33,8 @@ pub struct Args {
     #[arg(long, value_name = "RATE")]
     frame_rate: Option<Rate>,
     #[command(flatten)]
+    span: span::Args,
+    #[command(flatten)]
     settings: settings::Args,
     #[command(flatten)]
     pictures: pictures::Args,
@@ -41,6 +43,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let span = args.span.span()?;
     let (mut config, restored) = args.state.restore(&args.settings)?;
     config.tracking |= args.tracks.is_some();
     let inputs =
@@ -71,10 +74,10 @@ pub fn run(args: &Args) -> Result<()> {
         recorders.push(Box::new(OverlayVideo::new(target.create(size, stream.rate)?)));
     }
     if let Some(path) = &args.events {
-        recorders.push(Box::new(EventLog::create(path)?));
+        recorders.push(Box::new(EventLog::new(args.state.log(path)?)?));
     }
     if let Some(path) = &args.tracks {
-        recorders.push(Box::new(TrackLog::create(path)?));
+        recorders.push(Box::new(TrackLog::new(args.state.log(path)?)?));
     }
     if let Some(path) = &args.index {
         let settings = index_settings(detector.config(), &args.pictures, args.frame_rate)?;
@@ -82,5 +85,5 @@ pub fn run(args: &Args) -> Result<()> {
         log.begin(&args.input, &input)?;
         recorders.push(Box::new(log));
     }
-    state::run(saver, &mut input, &mut detector, recorders)
+    state::run(saver, &mut input, &mut detector, recorders, span)
 }

@@ -15,6 +15,7 @@ mod pictures;
 mod record;
 mod report;
 mod settings;
+mod span;
 mod state;
 mod summarize;
 mod text;

@@ -3,14 +3,20 @@
 use crate::analysis::{self, Recorder};
 use crate::input::Input;
 use crate::output::{Destination, is_stream};
+use crate::span::Span;
 use crate::video::{VideoFrame, timecode};
 use crate::{console, settings};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 use stillwatch::{Config, Detector, Layout, MAX_SNAPSHOT_BYTES};
+
+/// After an event about an object, the next save comes this soon. A crash would otherwise bring
+/// back a detector that knows nothing of the alarm.
+const SAVE_AFTER_ALARM: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Saved state")]
@@ -38,6 +44,11 @@ impl Args {
         self.resume.as_deref().filter(|path| !is_saved(path))
     }
 
+    /// Where a log of lines goes: after the earlier run's when resuming, and else in its place.
+    pub fn log(&self, path: &Path) -> Result<Destination> {
+        if self.resume.is_some() { Destination::appended(path) } else { Destination::live(path) }
+    }
+
     /// The settings to use, and the saved detector if there is one to resume.
     pub fn restore(&self, settings: &settings::Args) -> Result<(Config, Option<Detector>)> {
         let config = settings.config()?;
@@ -58,9 +69,10 @@ impl Args {
     pub fn saver(&self) -> Result<Option<Saver<'_>>> {
         let Some(path) = &self.save else { return Ok(None) };
         ensure!(!is_stream(path), "--save needs a file, which {} is not", path.display());
-        Destination::file(path)?;
         Ok(Some(Saver {
             path,
+            next_version: Rc::new(Destination::versions(path)?),
+            has_news: false,
             interval: Duration::from_secs(self.save_every),
             last: Instant::now(),
         }))
@@ -86,22 +98,26 @@ pub fn run<'a>(
     input: &mut Input,
     detector: &mut Detector,
     mut recorders: Vec<Box<dyn Recorder + 'a>>,
+    span: Span,
 ) -> Result<()> {
     if detector.frames() > 0 {
         input.start_at(detector.time().saturating_add(input.stream().rate.interval()));
     }
-    let Some(saver) = saver else { return analysis::run(input, detector, recorders) };
+    let Some(saver) = saver else { return analysis::run_span(input, detector, recorders, span) };
     // Last, so that no snapshot is ahead of the events that have been written.
-    recorders.push(Box::new(saver));
-    let analysed = analysis::run(input, detector, recorders);
+    recorders.push(Box::new(saver.clone()));
+    let analysed = analysis::run_span(input, detector, recorders, span);
     // What was learnt is worth keeping even if the input has failed.
     let saved = saver.save(detector);
     analysed.and(saved.map(|()| console::note(format!("wrote {}", saver.path.display()))))
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Saver<'a> {
     path: &'a Path,
+    next_version: Rc<dyn Fn() -> Result<Destination> + 'a>,
+    /// Whether an object has had an event since the last save.
+    has_news: bool,
     interval: Duration,
     last: Instant,
 }
@@ -110,7 +126,7 @@ impl Saver<'_> {
     /// The new snapshot reaches the disk before it takes the old one's name, so a kill or a power
     /// cut at any moment leaves one of the two whole.
     fn save(&self, detector: &Detector) -> Result<()> {
-        let destination = Destination::file(self.path)?;
+        let destination = (self.next_version)()?;
         let write = || -> Result<()> {
             let mut file = File::create(destination.working_path())?;
             file.write_all(&detector.snapshot()?)?;
@@ -123,12 +139,14 @@ impl Saver<'_> {
 
 impl Recorder for Saver<'_> {
     fn record(&mut self, _: &VideoFrame, detector: &Detector) -> Result<()> {
-        if self.last.elapsed() >= self.interval {
+        self.has_news |= detector.events().iter().any(|event| event.id != 0);
+        let waited = self.last.elapsed();
+        if waited >= self.interval || (self.has_news && waited >= SAVE_AFTER_ALARM) {
             // A full disk is no reason to stop watching.
             if let Err(error) = self.save(detector) {
                 console::note(format!("warning: {error:#}"));
             }
-            self.last = Instant::now();
+            (self.last, self.has_news) = (Instant::now(), false);
         }
         Ok(())
     }

@@ -43,6 +43,13 @@ impl Detector {
         self.pipeline.frozen = frozen;
     }
 
+    /// Counts a frame that is not analysed, so that later frames keep their numbers and times.
+    /// Timers take it as a gap. It has no events, and the mask stays as it was.
+    pub fn skip(&mut self, timestamp: Option<core::time::Duration>) {
+        self.clock.arrive(timestamp, self.plan.frame_period());
+        self.events.clear();
+    }
+
     /// Whether learning is stopped.
     pub fn is_frozen(&self) -> bool {
         self.pipeline.frozen

@@ -1,12 +1,14 @@
 //! Where output goes, such that a failed run damages no earlier file.
 
+use super::Lock;
 use super::images::is_frame_name;
 use crate::input::is_image;
 use anyhow::{Context, Result, bail, ensure};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 use tempfile::{Builder, TempDir, TempPath};
 
 /// Whether `path` is standard output, a pipe or a device, which can only be written in place.
@@ -91,17 +93,43 @@ pub struct Destination {
     name: PathBuf,
     target: PathBuf,
     work: Work,
+    lock: Option<Arc<Lock>>,
 }
 
 impl Destination {
     /// A file that appears once it is whole.
     pub fn file(path: &Path) -> Result<Self> {
-        Self::new(path, |target| Ok(Work::File(sibling(target, "partial")?)))
+        Self::new(path, lock_file, |target| Ok(Work::File(sibling(target, "partial")?)))
+    }
+
+    /// A maker of one version after another of a file, which stays claimed between them.
+    pub fn versions(path: &Path) -> Result<impl Fn() -> Result<Self> + use<'_>> {
+        let lock = Self::file(path)?.lock.context("it is not a file")?;
+        Ok(move || {
+            Self::new(path, |_| Ok(lock.clone()), |it| Ok(Work::File(sibling(it, "partial")?)))
+        })
+    }
+
+    /// A file of lines that goes on from an earlier run's, if there is one.
+    pub fn appended(path: &Path) -> Result<Self> {
+        Self::new(path, lock_file, |target| {
+            let mut file = File::options().create(true).read(true).append(true).open(target)?;
+            let mut last = [b'\n'];
+            if file.metadata()?.len() > 0 {
+                file.seek(SeekFrom::End(-1))?;
+                file.read_exact(&mut last)?;
+            }
+            // A power cut can leave part of a line, which must not spoil the next one.
+            if last != [b'\n'] {
+                writeln!(file)?;
+            }
+            Ok(Work::InPlace)
+        })
     }
 
     /// A file that others can follow as it grows.
     pub fn live(path: &Path) -> Result<Self> {
-        Self::new(path, |target| {
+        Self::new(path, lock_file, |target| {
             if !target.exists() {
                 return Ok(Work::InPlace);
             }
@@ -113,16 +141,23 @@ impl Destination {
 
     /// A folder in which the files whose names pass `is_ours` are replaced, and others are kept.
     pub fn folder(path: &Path, is_ours: fn(&OsStr) -> bool) -> Result<Self> {
-        Self::new(path, |target| {
-            fs::create_dir_all(target)?;
+        let lock = |target: &Path| Ok(Lock::of_folder(target)?.into());
+        Self::new(path, lock, |target| {
             Ok(Work::Folder(Builder::new().prefix("partial-").tempdir_in(target)?, is_ours))
         })
     }
 
-    fn new(path: &Path, prepare: impl FnOnce(&Path) -> Result<Work>) -> Result<Self> {
-        let mut destination = Self { name: path.into(), target: path.into(), work: Work::InPlace };
+    fn new(
+        path: &Path,
+        lock: impl FnOnce(&Path) -> Result<Arc<Lock>>,
+        prepare: impl FnOnce(&Path) -> Result<Work>,
+    ) -> Result<Self> {
+        let mut destination =
+            Self { name: path.into(), target: path.into(), work: Work::InPlace, lock: None };
         if !is_stream(path) {
             destination.target = resolved(path).with_context(|| destination.failure())?;
+            destination.lock =
+                Some(lock(&destination.target).with_context(|| destination.failure())?);
             destination.work =
                 prepare(&destination.target).with_context(|| destination.failure())?;
         }
@@ -184,9 +219,18 @@ impl Destination {
     }
 }
 
+fn lock_file(target: &Path) -> Result<Arc<Lock>> {
+    folder_of(target)?;
+    Ok(Lock::of_file(target)?.into())
+}
+
+fn folder_of(target: &Path) -> Result<&Path> {
+    target.parent().filter(|it| it.is_dir()).context("its folder does not exist")
+}
+
 /// A new, empty file beside `target`, named like `masks.partial-Ab12Cd.mkv`.
 fn sibling(target: &Path, role: &str) -> Result<TempPath> {
-    let folder = target.parent().filter(|it| it.is_dir()).context("its folder does not exist")?;
+    let folder = folder_of(target)?;
     let earlier = fs::metadata(target).ok();
     ensure!(earlier.as_ref().is_none_or(|it| it.is_file()), "it is a folder");
     ensure!(earlier.as_ref().is_none_or(|it| !it.permissions().readonly()), "it is read-only");

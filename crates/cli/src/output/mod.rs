@@ -3,12 +3,14 @@
 mod destination;
 mod gif;
 mod images;
+mod lock;
 mod matroska;
 mod piped;
 mod y4m;
 
 pub use destination::{Destination, is_stream, refuse_clashes};
 pub use images::write_png;
+pub use lock::Lock;
 
 use crate::video::{Rate, VideoFrame};
 use anyhow::{Context, Result, bail, ensure};

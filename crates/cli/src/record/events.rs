@@ -31,7 +31,10 @@ pub struct EventLog {
 
 impl EventLog {
     pub fn create(path: &Path) -> Result<Self> {
-        let destination = Destination::live(path)?;
+        Self::new(Destination::live(path)?)
+    }
+
+    pub fn new(destination: Destination) -> Result<Self> {
         Ok(Self { out: destination.open().with_context(|| destination.failure())?, destination })
     }
 }

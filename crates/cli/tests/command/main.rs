@@ -11,3 +11,4 @@ mod state;
 mod summarize;
 mod support;
 mod tracks;
+mod unattended;

@@ -1,0 +1,62 @@
+//! Restarts, rival runs and parts of a video.
+
+use crate::support::*;
+use std::io::{Read, Write};
+use std::process::Stdio;
+
+#[test]
+fn a_resumed_run_adds_to_its_logs_even_after_a_torn_line() {
+    let folder = Folder::with_clip(100);
+    let words = "detect in.y4m --alarm-after 3 --events e --tracks t --resume s --save s";
+    folder.run(words);
+    let [events, tracks] = ["e", "t"].map(|name| folder.read(name));
+    let torn = [&events[..], b"{\"event\":\"aban"].concat();
+    folder.write("e", &torn);
+    folder.run(words);
+
+    assert!(folder.read("t").starts_with(&tracks) && folder.read("t").len() > tracks.len());
+    let log = folder.read("e");
+    folder.write("later", log.strip_prefix(&[&torn[..], b"\n"].concat()[..]).unwrap());
+    let later = folder.events("later");
+    assert!(!later.is_empty() && later.iter().all(|it| it["frame"].as_u64().unwrap() >= 100));
+}
+
+#[test]
+fn an_output_that_another_run_is_writing_is_refused_until_that_run_dies() {
+    let folder = Folder::with_clip(30);
+    let outputs = ["--events e", "--save s", "--overlay frames", "--tracks t --resume n --save n"];
+    let mut first = folder.command("detect in.y4m --masks - --events e --save s --overlay frames");
+    let mut first = first.args(["--tracks", "t"]).stdout(Stdio::piped()).spawn().unwrap();
+    // It stops at the full pipe, with all of its outputs open.
+    first.stdout.as_mut().unwrap().read_exact(&mut vec![0; 2 * SIZE.area()]).unwrap();
+    std::fs::File::options().append(true).open(folder.path("e")).unwrap().write_all(b"x").unwrap();
+    for output in outputs {
+        folder.refuses(&format!("detect in.y4m {output}"), &["cannot write", "another run"]);
+    }
+    assert!(folder.read("e").contains(&b'x'));
+    folder.run("detect in.y4m --events other");
+
+    first.kill().unwrap();
+    first.wait().unwrap();
+    for output in outputs {
+        folder.run(&format!("detect in.y4m {output}"));
+    }
+    assert!(folder.list("").iter().all(|name| !name.ends_with(".lock")));
+}
+
+#[test]
+fn a_part_of_a_video_keeps_the_times_and_frame_numbers_of_the_whole() {
+    let folder = Folder::with_clip(150);
+    folder.run("detect in.y4m --alarm-after 4 --events all");
+    folder.run("detect in.y4m --alarm-after 4 --events part --masks m.y4m --from 0.5 --to 0:11");
+    assert_eq!(folder.masks("m.y4m", SIZE).len(), 105);
+    let find = |log, kind| folder.events(log).into_iter().find(|it| it["event"] == kind);
+    let [whole, part] = ["all", "part"].map(|log| find(log, "abandoned").unwrap());
+    let number = |event: &serde_json::Value, key| event[key].as_f64().unwrap();
+    assert!((number(&whole, "time") - number(&part, "time")).abs() < 0.35, "{whole} {part}");
+    assert_eq!(number(&part, "frame"), (number(&part, "time") * RATE as f64).round());
+    assert!(find("all", "cleared").is_some() && find("part", "cleared").is_none());
+
+    folder.refuses("detect in.y4m --from 1m", &["no frame between"]);
+    folder.refuses("detect in.y4m --from 5 --to 5", &["--to must be later"]);
+}
