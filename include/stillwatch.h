@@ -53,6 +53,10 @@ typedef struct stillwatch_chamfer stillwatch_chamfer;
 // Settings, with the keys and values of the command's --set.
 typedef struct stillwatch_config stillwatch_config;
 
+// Keeps a few reduced frames, to show each abandoned, cleared and removed event in three pictures.
+// Its functions are not in a library that was built without the feature `crops`.
+typedef struct stillwatch_crop_store stillwatch_crop_store;
+
 // Finds the foreground, and what moves, is left or is taken, in the frames of one fixed camera.
 typedef struct stillwatch_detector stillwatch_detector;
 
@@ -174,6 +178,25 @@ typedef struct stillwatch_evidence {
   // The same for the background.
   float background_distance;
 } stillwatch_evidence;
+
+// What a crop shows.
+typedef uint32_t stillwatch_crop_kind;
+
+// A part of a kept frame. All crops of an event show the same part.
+typedef struct stillwatch_crop {
+  // sizeof(stillwatch_crop).
+  uint32_t struct_size;
+  // What it shows.
+  stillwatch_crop_kind kind;
+  // Its frame's time.
+  uint64_t time_ns;
+  // The part of the frame.
+  struct stillwatch_rect bounds;
+  // The picture's columns, which are fewer than those of `bounds` if frames are reduced.
+  uint32_t width;
+  // Its rows.
+  uint32_t height;
+} stillwatch_crop;
 
 // What happened. Later versions may add kinds.
 typedef uint32_t stillwatch_event_kind;
@@ -389,6 +412,15 @@ typedef struct stillwatch_info {
 
 // Something was taken from there: the outline shows in the background.
 #define STILLWATCH_VERDICT_REMOVED_OBJECT 2
+
+// The place before the object was left or taken.
+#define STILLWATCH_CROP_BEFORE 0
+
+// Whoever left or took the object. If nobody was seen, the place at that moment.
+#define STILLWATCH_CROP_PERSON 1
+
+// The place in the event's own frame.
+#define STILLWATCH_CROP_ALARM 2
 
 // A new object has been at rest for its alarm time. It is sent once for each object.
 #define STILLWATCH_EVENT_ABANDONED 1
@@ -629,6 +661,39 @@ stillwatch_status stillwatch_config_key(const struct stillwatch_config *config,
 // after the last. Any time.
 stillwatch_status stillwatch_preset_name(size_t index, struct stillwatch_buffer *out);
 
+// Makes a store for frames of `layout`, which it reduces by a whole factor until neither side is
+// over `longest_side`. It takes 75 bytes for each pixel of a reduced frame. The caller owns it,
+// until stillwatch_crop_store_free(). Any time.
+stillwatch_status stillwatch_crop_store_new(struct stillwatch_layout layout,
+                                            uint32_t longest_side,
+                                            struct stillwatch_crop_store **out);
+
+// Releases a store. NULL does nothing. Exclusive.
+void stillwatch_crop_store_free(struct stillwatch_crop_store *store);
+
+// Takes the frame that `detector` has just analysed. Call it for every frame. It allocates only
+// after the detector has restarted with another layout. Exclusive.
+stillwatch_status stillwatch_crop_store_observe(struct stillwatch_crop_store *store,
+                                                const struct stillwatch_frame *frame,
+                                                const struct stillwatch_detector *detector);
+
+// Gives crop number `index` for the last frame's event about the object `id`. Returns
+// STILLWATCH_END after the last, and at once for any other id. Shared.
+stillwatch_status stillwatch_crop_store_crop(const struct stillwatch_crop_store *store,
+                                             uint64_t id,
+                                             size_t index,
+                                             struct stillwatch_crop *out);
+
+// Writes that crop's picture, laid out as a frame in one buffer. Shared.
+stillwatch_status stillwatch_crop_store_write(const struct stillwatch_crop_store *store,
+                                              uint64_t id,
+                                              size_t index,
+                                              stillwatch_format format,
+                                              stillwatch_range range,
+                                              uint8_t *out,
+                                              size_t size,
+                                              size_t stride);
+
 // Gives the bytes of buffers that stillwatch_detector_new() would take, without taking them. A NULL
 // config is the default one. Any time.
 stillwatch_status stillwatch_detector_memory_needed(struct stillwatch_layout layout,
@@ -653,6 +718,11 @@ stillwatch_status stillwatch_detector_apply(struct stillwatch_detector *detector
 stillwatch_status stillwatch_detector_apply_with_rate(struct stillwatch_detector *detector,
                                                       const struct stillwatch_frame *frame,
                                                       double learning_rate);
+
+// Counts a frame that is not analysed, so that later frames keep their numbers and times. Timers
+// take it as a gap. `timestamp_ns` is NULL if frames have no timestamps. Exclusive.
+stillwatch_status stillwatch_detector_skip(struct stillwatch_detector *detector,
+                                           const uint64_t *timestamp_ns);
 
 // Makes a static object part of the scene as soon as it is in plain view, with no event. Exclusive.
 stillwatch_status stillwatch_detector_dismiss(struct stillwatch_detector *detector, uint64_t id);

@@ -19,6 +19,7 @@
 namespace stillwatch {
 
 using Blob = stillwatch_blob;
+using Crop = stillwatch_crop;
 using Evidence = stillwatch_evidence;
 using Extent = stillwatch_extent;
 using Info = stillwatch_info;
@@ -223,6 +224,10 @@ class Detector {
     write(stillwatch_detector_write_background, out, format, range);
   }
 
+  void skip(std::optional<Nanoseconds> timestamp = std::nullopt) {
+    uint64_t timestamp_ns = timestamp.value_or(Nanoseconds()).count();
+    detail::check(stillwatch_detector_skip(handle(), timestamp ? &timestamp_ns : nullptr));
+  }
   void dismiss(uint64_t id) { detail::check(stillwatch_detector_dismiss(handle(), id)); }
   void set_ignore_mask(const Plane *mask) {
     detail::check(stillwatch_detector_set_ignore_mask(handle(), mask));
@@ -259,6 +264,28 @@ class Detector {
   }
 
   detail::Owner<stillwatch_detector> handle_;
+};
+
+class CropStore {
+ public:
+  explicit CropStore(Layout layout, uint32_t longest_side = 640)
+      : handle_(detail::make(stillwatch_crop_store_free, stillwatch_crop_store_new, layout,
+                             longest_side)) {}
+
+  void observe(const stillwatch_frame &frame, const Detector &detector) {
+    detail::check(stillwatch_crop_store_observe(handle_.get(), &frame, detector.handle()));
+  }
+  std::vector<Crop> crops(uint64_t id) const {
+    return detail::list<Crop>(stillwatch_crop_store_crop, handle_.get(), id);
+  }
+  void write(uint64_t id, size_t index, stillwatch_format format, Output out,
+             stillwatch_range range = STILLWATCH_RANGE_USUAL) const {
+    detail::check(stillwatch_crop_store_write(handle_.get(), id, index, format, range, out.data,
+                                              out.size, out.stride));
+  }
+
+ private:
+  detail::Owner<stillwatch_crop_store> handle_;
 };
 
 class Mixture {

@@ -57,6 +57,28 @@ void events_and_objects_own_their_names() {
   CHECK(events.back().zone.name == std::string("hall") && objects.at(0).zone.name == std::string("hall"));
 }
 
+void the_wrapper_gives_an_alarms_crops() {
+  Detector detector(LAYOUT, Config().set("alarm_after", "3"));
+  stillwatch::CropStore store(LAYOUT);
+  Picture picture;
+  int pictures = 0;
+  detector.skip(0ns);
+  for (int number = 1; number < 100; number++) {
+    stillwatch_frame frame = render(&picture, 0, number, 30);
+    detector.apply(frame);
+    store.observe(frame, detector);
+    for (const auto &event : detector.events()) {
+      size_t index = 0;
+      for (const auto &crop : store.crops(event.id)) {
+        uint8_t grey[WIDTH * HEIGHT];
+        store.write(event.id, index++, STILLWATCH_FORMAT_GRAY8, {grey, sizeof grey, crop.width});
+        pictures++;
+      }
+    }
+  }
+  CHECK(pictures == 3 && detector.info().frames == 100);
+}
+
 void the_wrapper_reaches_the_stages() {
   Picture floor, picture;
   stillwatch_frame background = render(&floor, 0, 0, 1), frame = render(&picture, 0, 1, 1);
@@ -156,6 +178,7 @@ void case_18_the_adapter_refuses_another_size_until_cleared() {
 int main() {
   the_wrapper_reaches_the_detector();
   events_and_objects_own_their_names();
+  the_wrapper_gives_an_alarms_crops();
   the_wrapper_reaches_the_stages();
   the_wrapper_reaches_indexes_and_summaries();
   the_adapter_labels_pixels_as_mog2_does();

@@ -24,7 +24,7 @@ pub struct Detector {
     core: Core,
     /// Whether the next frame decides the size and format.
     adopts_layout: bool,
-    encoding: Encoding,
+    pub(crate) encoding: Encoding,
     shadows: bool,
 }
 
@@ -60,7 +60,7 @@ impl Detector {
         set(&mut self.core, mask.as_ref()).or_raise()
     }
 
-    fn started(&self) -> PyResult<&Core> {
+    pub(crate) fn started(&self) -> PyResult<&Core> {
         let refusal = || Error::new_err("the detector has not seen a frame yet");
         Some(&self.core).filter(|_| !self.is_stand_in()).ok_or_else(refusal)
     }
@@ -211,6 +211,14 @@ impl Detector {
             found.ok_or_else(|| ConfigError::UnknownZone(name.to_owned()))
         };
         Ok(self.core.in_motion(zone.map(place).transpose().or_raise()?))
+    }
+
+    /// Counts a frame that is not analysed, so that later frames keep their numbers and times.
+    #[pyo3(signature = (*, timestamp = None))]
+    fn skip(&mut self, timestamp: Option<f64>) -> PyResult<()> {
+        self.started()?;
+        self.core.skip(timestamp.map(|it| records::seconds(it, "timestamp")).transpose()?);
+        Ok(())
     }
 
     /// Makes a static object part of the scene as soon as it is in plain view, with no event.

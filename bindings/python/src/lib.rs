@@ -1,6 +1,7 @@
 //! The native half of the Python package. `python/stillwatch/_native.pyi` holds its types.
 
 mod arrays;
+mod crops;
 mod detector;
 mod errors;
 mod records;
@@ -9,6 +10,8 @@ mod summary;
 
 #[pyo3::pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::crops::CropStore;
     #[pymodule_export]
     use super::detector::Detector;
     #[pymodule_export]

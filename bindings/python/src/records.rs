@@ -17,7 +17,7 @@ pub fn make<'py>(py: Python<'py>, class: &str, fields: impl PyCallArgs<'py>) -> 
     py.import("stillwatch.records")?.call_method1(class, fields)
 }
 
-fn bounds(py: Python<'_>, Rect { x, y, width, height }: Rect) -> Record<'_> {
+pub fn bounds(py: Python<'_>, Rect { x, y, width, height }: Rect) -> Record<'_> {
     make(py, "Box", (x, y, width, height))
 }
 

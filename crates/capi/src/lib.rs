@@ -11,6 +11,8 @@ mod boundary;
 mod buffer;
 mod chamfer;
 mod config;
+#[cfg(feature = "crops")]
+mod crops;
 mod detector;
 mod event;
 mod image;
@@ -26,6 +28,8 @@ mod summary;
 pub use buffer::*;
 pub use chamfer::*;
 pub use config::*;
+#[cfg(feature = "crops")]
+pub use crops::*;
 pub use detector::*;
 pub use event::*;
 pub use image::*;

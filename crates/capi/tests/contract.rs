@@ -39,6 +39,7 @@ macro_rules! tests {
 
 tests! {
     a_bag_is_masked_reported_listed_and_dismissed,
+    an_alarm_has_crops_and_skipped_frames_are_counted,
     depth_finds_what_the_picture_cannot,
     a_walker_gives_motion_a_blob_a_track_and_probability,
     the_host_can_steer_the_model,

@@ -23,6 +23,8 @@ extern crate alloc;
 mod clock;
 mod config;
 mod controls;
+#[cfg(feature = "crops")]
+mod crops;
 mod detector;
 mod error;
 mod event;
@@ -37,6 +39,8 @@ mod subtractor;
 pub use config::{
     Config, ConfigError, MAX_ZONE_CORNERS, MAX_ZONES, Setting, SlowLearning, StaticModel, Zone,
 };
+#[cfg(feature = "crops")]
+pub use crops::{Crop, CropKind, CropStore};
 pub use detector::Detector;
 pub use error::Error;
 pub use event::{

@@ -7,6 +7,7 @@
 """
 
 from ._native import (
+    CropStore,
     DataError,
     Detector,
     Error,
@@ -22,6 +23,7 @@ from ._native import (
 from .records import (
     Blob,
     Box,
+    Crop,
     Event,
     Observation,
     PixelClass,
@@ -36,6 +38,8 @@ from .records import (
 __all__ = [
     "Blob",
     "Box",
+    "Crop",
+    "CropStore",
     "DataError",
     "Detector",
     "Error",

@@ -3,13 +3,25 @@ from typing import Any, TypeAlias, final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .records import Blob, Event, Observation, Schedule, Setting, Shot, Source, StaticObject, Track
+from .records import (
+    Blob,
+    Crop,
+    Event,
+    Observation,
+    Schedule,
+    Setting,
+    Shot,
+    Source,
+    StaticObject,
+    Track,
+)
 
 _Bytes: TypeAlias = NDArray[np.uint8]
 # Wide enough for the arrays that OpenCV's own stubs return.
 _Image: TypeAlias = NDArray[Any]
 
 __all__ = [
+    "CropStore",
     "DataError",
     "Detector",
     "Error",
@@ -33,6 +45,12 @@ def settings() -> list[Setting]: ...
 def memory_needed(
     width: int, height: int, format: str = "bgr", preset: str = "default", **settings: object
 ) -> int: ...
+
+@final
+class CropStore:
+    def __new__(cls, longest_side: int = 640) -> CropStore: ...
+    def observe(self, image: _Image, detector: Detector) -> None: ...
+    def crops(self, id: int) -> list[Crop]: ...
 
 @final
 class Detector:
@@ -72,6 +90,7 @@ class Detector:
     def motion_cells(self) -> _Bytes | None: ...
     def observation(self) -> Observation: ...
     def in_motion(self, zone: str | None = None) -> bool: ...
+    def skip(self, *, timestamp: float | None = None) -> None: ...
     def dismiss(self, id: int) -> None: ...
     def set_ignore_mask(self, mask: ArrayLike | None) -> None: ...
     def set_do_not_learn_mask(self, mask: ArrayLike | None) -> None: ...

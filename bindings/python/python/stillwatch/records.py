@@ -81,6 +81,17 @@ class StaticObject:
     since_timestamp: float | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Crop:
+    """A picture that goes with an alarm. All crops of an event show the same part of the frame."""
+
+    kind: Literal["before", "person", "alarm"]
+    time: float
+    box: Box
+    image: NDArray[np.uint8]
+    """BGR. It is smaller than the box if frames are reduced."""
+
+
 @dataclass(frozen=True)
 class Blob:
     """A connected piece of the foreground."""

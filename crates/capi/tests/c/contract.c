@@ -144,6 +144,47 @@ static void a_walker_gives_motion_a_blob_a_track_and_probability(void) {
   stillwatch_detector_free(stream.detector);
 }
 
+#ifndef FIRMWARE
+static void an_alarm_has_crops_and_skipped_frames_are_counted(void) {
+  stillwatch_detector *detector;
+  stillwatch_crop_store *store;
+  OK(stillwatch_detector_new(LAYOUT, NULL, &detector));
+  OK(stillwatch_detector_set(detector, "alarm_after", "4"));
+  OK(stillwatch_crop_store_new(LAYOUT, 640, &store));
+  stillwatch_event event = {.struct_size = sizeof event};
+  Picture picture;
+  int number = 0;
+  for (; event.id == 0; number++) {
+    CHECK(number < 200);
+    stillwatch_frame frame = render(&picture, 0, number, 40);
+    if (number == 10) {
+      OK(stillwatch_detector_skip(detector, &frame.timestamp_ns));
+      continue;
+    }
+    OK(stillwatch_detector_apply(detector, &frame));
+    OK(stillwatch_crop_store_observe(store, &frame, detector));
+    for (size_t index = 0; event.id == 0; index++)
+      if (stillwatch_detector_event(detector, index, &event) != STILLWATCH_OK) break;
+  }
+  CHECK(event.frame == (uint64_t)number - 1);
+
+  stillwatch_crop crop = {.struct_size = sizeof crop};
+  uint8_t grey[WIDTH * HEIGHT];
+  for (uint32_t index = 0; index < 3; index += 2) {
+    OK(stillwatch_crop_store_crop(store, event.id, index, &crop));
+    OK(stillwatch_crop_store_write(store, event.id, index, STILLWATCH_FORMAT_GRAY8, 0, grey,
+                                   sizeof grey, crop.width));
+    uint8_t on_bag = grey[(BAG_Y + 7 - crop.bounds.y) * crop.width + BAG_X + 7 - crop.bounds.x];
+    CHECK(crop.kind == index && (on_bag < 50) == (crop.kind == STILLWATCH_CROP_ALARM));
+  }
+  CHECK(stillwatch_crop_store_crop(store, event.id, 3, &crop) == STILLWATCH_END);
+  FAILS(stillwatch_crop_store_write(store, 99, 0, 0, 0, grey, sizeof grey, WIDTH), ARGUMENT, "99");
+  FAILS(stillwatch_crop_store_observe(store, NULL, detector), NULL, "frame");
+  stillwatch_crop_store_free(store);
+  stillwatch_detector_free(detector);
+}
+#endif
+
 static void depth_finds_what_the_picture_cannot(void) {
   Stream stream = open_with("sgmm", "depth", "motion"), flat = open_stream(0, NEVER);
   static uint16_t depth[HEIGHT][STRIDE];
@@ -614,6 +655,9 @@ int main(int argc, char **argv) {
 #define TEST(name, shares_a_process) \
   if (argc > 1 ? strcmp(argv[1], #name) == 0 : shares_a_process) name(), ran++
   TEST(a_bag_is_masked_reported_listed_and_dismissed, 1);
+#ifndef FIRMWARE
+  TEST(an_alarm_has_crops_and_skipped_frames_are_counted, 1);
+#endif
   TEST(depth_finds_what_the_picture_cannot, 1);
   TEST(a_walker_gives_motion_a_blob_a_track_and_probability, 1);
   TEST(the_host_can_steer_the_model, 1);

@@ -2,6 +2,7 @@
 
 mod camera;
 mod controls;
+mod crops;
 mod harness;
 mod objects;
 mod presets;
