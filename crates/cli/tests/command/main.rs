@@ -12,3 +12,4 @@ mod summarize;
 mod support;
 mod tracks;
 mod unattended;
+mod version_1;

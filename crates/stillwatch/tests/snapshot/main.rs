@@ -1,8 +1,11 @@
 //! Saving and restoring a detector, which includes field case 23.
 
+mod sequel;
+mod story;
+mod version_1;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use std::{env, fs, path::Path};
 use stillwatch::ndarray::Array2;
 use stillwatch::{
     Bitmap, Config, Detector, Error, Event, EventKind, Layout, PixelFormat, SNAPSHOT_VERSION, Size,
@@ -212,15 +215,9 @@ fn true_snapshots_of_any_shape_are_accepted_and_fit_the_room_reserved_for_them()
     }
 }
 
-/// `STILLWATCH_BLESS=1 cargo test -p stillwatch --test snapshot version_1`
-/// writes the fixture. Once a version is released, its fixture never changes.
 #[test]
 fn a_version_1_snapshot_still_remembers_its_bag() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/version-1.snapshot");
-    if env::var_os("STILLWATCH_BLESS").is_some() {
-        fs::write(&fixture, tiny_snapshot()).unwrap();
-    }
-    assert_alarm_follows(&fs::read(fixture).unwrap());
+    assert_alarm_follows(&version_1::fixture("tiny"));
 }
 
 #[test]
