@@ -69,6 +69,10 @@ typedef struct stillwatch_index_writer stillwatch_index_writer;
 // A Gaussian mixture for each pixel, with no clean-up of its masks and no events.
 typedef struct stillwatch_mixture stillwatch_mixture;
 
+// A long-term and a short-term mixture, which tell pixels at rest from those that move. There is
+// no clean-up of their masks, and there are no events.
+typedef struct stillwatch_models stillwatch_models;
+
 // All that a summary needs to know of a frame. One can serve for every frame in turn.
 typedef struct stillwatch_observation stillwatch_observation;
 
@@ -911,6 +915,41 @@ stillwatch_status stillwatch_mixture_write_background(const struct stillwatch_mi
                                                       uint8_t *out,
                                                       size_t size,
                                                       size_t stride);
+
+// Makes the models for frames of `layout`. The `static_model` of `config` is `complementary` or
+// `dual`, as in the presets `sgmm-sod` and `dual`. The caller owns them, until
+// stillwatch_models_free(). Any time.
+stillwatch_status stillwatch_models_new(struct stillwatch_layout layout,
+                                        const struct stillwatch_config *config,
+                                        struct stillwatch_models **out);
+
+// Releases the models. NULL does nothing. Exclusive.
+void stillwatch_models_free(struct stillwatch_models *models);
+
+// Classifies a frame and learns from it, as stillwatch_mixture_apply() does. Exclusive.
+stillwatch_status stillwatch_models_apply(struct stillwatch_models *models,
+                                          const struct stillwatch_frame *frame,
+                                          uint64_t elapsed_ns);
+
+// Makes what the last frame showed within `bounds` the background. Until then, what has come to
+// rest stays in the foreground. Exclusive.
+stillwatch_status stillwatch_models_absorb(struct stillwatch_models *models,
+                                           struct stillwatch_rect bounds);
+
+// Writes STILLWATCH_CLASS_BACKGROUND, _HIGHLIGHT, _SHADOW, _STATIC or _MOVING for each pixel of the
+// last frame, as stillwatch_detector_write_classes() does. Shared.
+stillwatch_status stillwatch_models_write_classes(const struct stillwatch_models *models,
+                                                  uint8_t *out,
+                                                  size_t size,
+                                                  size_t stride);
+
+// Writes the long-term background, as stillwatch_detector_write_background() does. Shared.
+stillwatch_status stillwatch_models_write_background(const struct stillwatch_models *models,
+                                                     stillwatch_format format,
+                                                     stillwatch_range range,
+                                                     uint8_t *out,
+                                                     size_t size,
+                                                     size_t stride);
 
 // Gives blob number `index` of the last frame, the largest first. Returns STILLWATCH_END after the
 // last. There are none with both `motion` and `tracking` off. Shared.

@@ -54,6 +54,7 @@ tests! {
     case_23_a_restored_detector_goes_on_identically,
     case_24_many_detectors_are_independent_and_start_no_thread,
     the_mixture_and_the_chamfer_classifier_work_alone,
+    the_complementary_and_dual_models_work_alone,
     the_slowest_cue_sets_a_schedulers_speed,
     an_index_is_written_read_and_scheduled,
 }

@@ -92,7 +92,7 @@ fn analyse(
     recorders: &mut Vec<Box<dyn Recorder + '_>>,
     span: Span,
 ) -> Result<Tally> {
-    let (progress, mut tally) = (Progress::new(input.stream()), Tally::default());
+    let (progress, mut tally) = (Progress::new(input.stream().duration), Tally::default());
     let mut first = None;
     while let Some(frame) = input.next()? {
         let elapsed = frame.time.saturating_sub(*first.get_or_insert(frame.time));

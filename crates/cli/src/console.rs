@@ -1,6 +1,5 @@
 //! What the user reads: results on standard output, and all else on standard error.
 
-use crate::input::Stream;
 use crate::video::timecode;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -39,8 +38,8 @@ pub fn table(rows: &[Vec<String>]) -> String {
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn new(stream: Stream) -> Self {
-        let (bar, template) = match stream.duration {
+    pub fn new(duration: Option<Duration>) -> Self {
+        let (bar, template) = match duration {
             Some(duration) => (
                 ProgressBar::new(duration.as_millis() as u64),
                 "{msg} {wide_bar} {percent}%, {eta} left",

@@ -2,7 +2,7 @@
 
 use crate::Level;
 #[cfg(feature = "threads")]
-use crate::crew;
+use crate::thread_pool;
 use core::ops::Add;
 
 /// A vector level and, if asked for, a private pool of threads.
@@ -77,7 +77,7 @@ impl Engine {
         let work: &(dyn Fn(J) -> T + Sync) = &work;
         #[cfg(feature = "threads")]
         if let Some(pool) = &self.pool {
-            return crew::sum(pool, jobs, work);
+            return thread_pool::sum(pool, jobs, work);
         }
         jobs.map(work).fold(T::default(), T::add)
     }
@@ -90,11 +90,11 @@ impl Engine {
 
     /// Runs `work` with every thread awake until it ends. A frame has dozens of parallel steps, and
     /// waking a thread for each would cost as much as it saves.
-    pub fn at_the_ready(&self, mut work: impl FnMut() + Send) {
+    pub fn with_threads_awake(&self, mut work: impl FnMut() + Send) {
         let work: &mut (dyn FnMut() + Send) = &mut work;
         #[cfg(feature = "threads")]
         if let Some(pool) = &self.pool {
-            return crew::at_the_ready(pool, work);
+            return thread_pool::with_threads_awake(pool, work);
         }
         work();
     }

@@ -1,11 +1,8 @@
 //! Thirty-two 16-bit integers, and the arithmetic that kernels are written in.
 
-use crate::isa::{Isa, Primitives};
+use crate::primitives::{LANES, Primitives};
 use bytemuck::{Pod, Zeroable};
 use core::ops::{Add, BitAnd, BitOr, Mul, Not, Shl, Shr, Sub};
-
-/// Pixels that a kernel handles at once, at every vector level: one word of a bit mask.
-pub const LANES: usize = 32;
 
 /// One stored value for each of 32 pixels: a cache line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -25,6 +22,58 @@ pub struct Mask<I: Primitives> {
     isa: I,
     raw: I::RawMask,
 }
+
+/// An instruction set. Holding one proves that the CPU has it.
+pub trait Isa: Primitives {
+    /// The same value in every lane.
+    #[inline(always)]
+    fn splat(self, value: i16) -> Lanes<Self> {
+        Lanes::new(self, self.raw_splat(value))
+    }
+
+    /// Lanes from stored values.
+    #[inline(always)]
+    fn load(self, block: &Block) -> Lanes<Self> {
+        self.load_slice(&block.0)
+    }
+
+    /// Lanes from the first 32 values of a slice, at any alignment.
+    #[inline(always)]
+    fn load_slice(self, values: &[i16]) -> Lanes<Self> {
+        Lanes::new(self, self.raw_load(values.first_chunk().expect("a whole block")))
+    }
+
+    /// Lanes from the first 32 bytes of a slice.
+    #[inline(always)]
+    fn widen(self, bytes: &[u8]) -> Lanes<Self> {
+        Lanes::new(self, self.raw_widen(bytes.first_chunk().expect("a whole block")))
+    }
+
+    /// The first and the second byte of each of a slice's first 32 pairs.
+    #[inline(always)]
+    fn widen_pairs(self, bytes: &[u8]) -> [Lanes<Self>; 2] {
+        let words: [i16; LANES] = bytemuck::pod_read_unaligned(&bytes[..2 * LANES]);
+        let words = self.load_slice(&words);
+        let high = (words.xor(i16::MIN) >> 8) + 128;
+        let low = words - (high << 8);
+        if cfg!(target_endian = "little") { [low, high] } else { [high, low] }
+    }
+
+    /// The first, second and third byte of each of a slice's first 32 triples.
+    #[inline(always)]
+    fn widen_triples(self, bytes: &[u8]) -> [Lanes<Self>; 3] {
+        let [first, second, third] = self.raw_triples(bytes.first_chunk().expect("a whole block"));
+        [Lanes::new(self, first), Lanes::new(self, second), Lanes::new(self, third)]
+    }
+
+    /// The mask whose lane `i` is bit `i`.
+    #[inline(always)]
+    fn mask(self, bits: u32) -> Mask<Self> {
+        Mask::new(self, self.raw_mask(bits))
+    }
+}
+
+impl<P: Primitives> Isa for P {}
 
 /// Lanes, or one number that stands for all of them.
 pub trait Operand<I: Primitives> {
@@ -57,7 +106,7 @@ macro_rules! binary {
 
 impl<I: Isa> Lanes<I> {
     #[inline(always)]
-    pub(crate) fn new(isa: I, raw: I::Raw) -> Self {
+    fn new(isa: I, raw: I::Raw) -> Self {
         Self { isa, raw }
     }
 
@@ -186,7 +235,7 @@ shifts!(Shl shl, Shr shr);
 
 impl<I: Isa> Mask<I> {
     #[inline(always)]
-    pub(crate) fn new(isa: I, raw: I::RawMask) -> Self {
+    fn new(isa: I, raw: I::RawMask) -> Self {
         Self { isa, raw }
     }
 

@@ -1,10 +1,10 @@
 //! Choosing a vector level, and running a kernel at it.
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-use crate::isa::Native;
+use crate::primitives::Native;
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-use crate::isa::Portable;
-use crate::isa::Primitives;
+use crate::primitives::Portable;
+use crate::primitives::Primitives;
 
 /// A vector level that this CPU supports.
 #[derive(Clone, Copy, Debug)]

@@ -23,25 +23,25 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-#[cfg(feature = "threads")]
-mod crew;
 mod engine;
-mod isa;
 mod lanes;
 mod level;
 mod memory;
 mod persist;
+mod primitives;
+#[cfg(feature = "threads")]
+mod thread_pool;
 
 pub use engine::{Engine, EngineError};
-pub use isa::Isa;
-pub use lanes::{Block, LANES, Lanes, Mask, set_lanes};
+pub use lanes::{Block, Isa, Lanes, Mask, set_lanes};
 pub use level::Level;
 pub use memory::{Memory, OutOfMemory};
 pub use persist::{Corrupt, Persist, Reader};
+pub use primitives::LANES;
 
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::isa::Portable;
     pub use crate::level::Token;
+    pub use crate::primitives::Portable;
     pub use alloc::vec::Vec;
 }

@@ -28,14 +28,14 @@ impl Header {
 
 /// The parts of a mode that only learning reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Ledger {
+pub struct ModeWeights {
     /// Zero marks a free slot.
     pub weight: Block,
     /// 1/η as a rate, where η counts the mode's observations, the next one included.
-    pub novelty: Block,
+    pub inverse_count: Block,
 }
 
-persist!(Ledger { weight, novelty });
+persist!(ModeWeights { weight, inverse_count });
 
 /// One pixel's mode in plain numbers, for inspection.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +47,7 @@ pub struct Mode {
     /// The standard deviation of the summed distance, or of luma.
     pub sigma: f32,
     /// The inverse of the number of observations, the next one included.
-    pub novelty: f32,
+    pub inverse_count: f32,
     /// Whether the mode is part of the background.
     pub background: bool,
 }
@@ -67,7 +67,7 @@ pub struct Band<'a> {
     pub(crate) headers: &'a mut [Header],
     /// Each mode's means, then its variances.
     pub(crate) gaussians: &'a mut [Block],
-    pub(crate) ledgers: &'a mut [Ledger],
+    pub(crate) mode_weights: &'a mut [ModeWeights],
 }
 
 /// Runs a kernel method at the band's vector level, for its numbers of channels and variances.
@@ -106,12 +106,12 @@ impl Band<'_> {
             let channels = self.shape.channels();
             let mean = |channel| f32::from(plane(channel)) / (1 << MEAN_BITS) as f32;
             Mode {
-                weight: f32::from(self.ledgers[slot].weight.0[lane]) / f32::from(WEIGHT_ONE),
+                weight: f32::from(self.mode_weights[slot].weight.0[lane]) / f32::from(WEIGHT_ONE),
                 mean: core::array::from_fn(
                     |channel| if channel < channels { mean(channel) } else { 128.0 },
                 ),
                 sigma: sigma(plane(channels)),
-                novelty: f32::from(self.ledgers[slot].novelty.0[lane]) / RATE_ONE,
+                inverse_count: f32::from(self.mode_weights[slot].inverse_count.0[lane]) / RATE_ONE,
                 background: self.headers[block].background[mode] >> lane & 1 == 1,
             }
         });

@@ -15,16 +15,16 @@ pub struct Observation<'a> {
     /// Pixels that are neither classified nor learnt.
     pub ignored: Option<&'a Bitmap>,
     /// For each pixel, 16ths of a squared grey level that widen every mode when matching.
-    pub slack: Option<&'a [Block]>,
+    pub variance_inflation: Option<&'a [Block]>,
     /// The mixture as [`Band::render`] last drew it, with no change since. Classifying then reads the
     /// modes only where a pixel is not plainly background, which saves most of its memory traffic.
     pub rendered: Option<&'a Picture>,
 }
 
 impl<'a> Observation<'a> {
-    /// The whole picture, with no slack.
+    /// The whole picture, with no variance inflation.
     pub fn of(picture: &'a Picture) -> Self {
-        Self { picture, ignored: None, slack: None, rendered: None }
+        Self { picture, ignored: None, variance_inflation: None, rendered: None }
     }
 
     /// For each block from `first` on, which starts a row, the pixels to look at.

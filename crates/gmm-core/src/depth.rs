@@ -52,7 +52,7 @@ pub struct DepthMixture {
     levels: Picture,
     background: Picture,
     /// The pixels of this frame that depth cannot judge.
-    mute: Bitmap,
+    unjudged: Bitmap,
     /// The valid readings of this frame.
     valid: Bitmap,
     chosen: Bitmap,
@@ -71,7 +71,7 @@ impl DepthMixture {
             known: Bitmap::new(memory, size)?,
             levels: Picture::new(memory, size, false)?,
             background: Picture::new(memory, size, false)?,
-            mute: Bitmap::new(memory, size)?,
+            unjudged: Bitmap::new(memory, size)?,
             valid: Bitmap::new(memory, size)?,
             chosen: Bitmap::new(memory, size)?,
             masks: Segmentation::new(memory, size)?,
@@ -143,12 +143,12 @@ impl DepthMixture {
         self.chosen.combine(&masks.foreground, |unknown, foreground| unknown & !foreground);
         self.restart_chosen(engine);
 
-        self.mute.fill(true);
-        self.mute.combine(&self.valid, |inside, valid| inside & !valid);
+        self.unjudged.fill(true);
+        self.unjudged.combine(&self.valid, |inside, valid| inside & !valid);
         self.chosen.fill(true);
         self.chosen.combine(&self.known, |inside, known| inside & !known);
-        self.mute.combine(&self.chosen, |invalid, unknown| invalid | unknown);
-        let seen = Observation { ignored: Some(&self.mute), ..Observation::of(&self.levels) };
+        self.unjudged.combine(&self.chosen, |invalid, unknown| invalid | unknown);
+        let seen = Observation { ignored: Some(&self.unjudged), ..Observation::of(&self.levels) };
         self.mixture.classify(engine, seen, &mut self.masks);
         let bands = self.mixture.bands_mut(engine).zip(self.background.bands_mut());
         engine.for_each(bands, |(band, out)| band.render(out));
@@ -157,7 +157,7 @@ impl DepthMixture {
 
     /// `foreground`, and what the last plane showed to be nearer than the background. A stage that
     /// judges by colour alone may have dropped that.
-    pub fn insist(&mut self, foreground: &Bitmap) -> &Bitmap {
+    pub fn with_nearer(&mut self, foreground: &Bitmap) -> &Bitmap {
         self.chosen.copy_from(foreground);
         self.chosen.combine(&self.masks.foreground, |foreground, nearer| foreground | nearer);
         &self.chosen
@@ -166,11 +166,11 @@ impl DepthMixture {
     /// Leaves only the nearer pixels in this mixture's own foreground.
     fn correct(&mut self, colours: [&Picture; 2], masks: &mut Segmentation) {
         let (levels, background) = (self.levels.luma(), self.background.luma());
-        let judged = self.masks.foreground.words_mut().iter_mut().zip(self.mute.words());
-        for (word, (changed, &mute)) in judged.enumerate() {
+        let judged = self.masks.foreground.words_mut().iter_mut().zip(self.unjudged.words());
+        for (word, (changed, &unjudged)) in judged.enumerate() {
             let nearer = among(word, *changed, |at| levels[at] < background[at]);
             let flat =
-                masks.foreground.words()[word] & !core::mem::replace(changed, nearer) & !mute;
+                masks.foreground.words()[word] & !core::mem::replace(changed, nearer) & !unjudged;
             let shadow = among(word, flat, |at| is_darkened(colours, at));
             let mut change = |mask: fn(&mut Segmentation) -> &mut Bitmap, set: u32, clear: u32| {
                 let word = &mut mask(masks).words_mut()[word];
@@ -198,7 +198,7 @@ impl DepthMixture {
 
     /// Learns from the plane that was last [fused](Self::fuse).
     pub fn learn(&mut self, engine: &Engine, turn: Turn, gate: Gate<'_>) {
-        let seen = Observation { ignored: Some(&self.mute), ..Observation::of(&self.levels) };
+        let seen = Observation { ignored: Some(&self.unjudged), ..Observation::of(&self.levels) };
         self.mixture.learn(engine, seen, turn, gate);
     }
 }

@@ -36,8 +36,8 @@ impl Band<'_> {
         let pixels = isa.mask(pixels);
         let sample = Sample::<I, C>::load(isa, &Observation::of(picture), self.first_block + block);
         self.put_gaussian(isa, block, pixels, &Gaussian::<I, C, V>::at(isa, &sample, self.rules));
-        self.ledgers[block].novelty =
-            pixels.select(NEW, isa.load(&self.ledgers[block].novelty)).block();
+        self.mode_weights[block].inverse_count =
+            pixels.select(NEW, isa.load(&self.mode_weights[block].inverse_count)).block();
         for mode in 0..self.headers[block].modes().max(1) {
             let weight = if mode == 0 { WEIGHT_ONE } else { 0 };
             self.set_weight(block, mode, pixels.select(weight, self.weight(isa, block, mode)));
@@ -64,11 +64,12 @@ impl Band<'_> {
             self.headers[block].modes().max(other.headers[block].modes()) as u8;
         for mode in 0..self.headers[block].modes() {
             let slot = self.slot(block, mode);
-            let (ledger, source) = (&mut self.ledgers[slot], &other.ledgers[slot]);
-            ledger.weight =
-                pixels.select(isa.load(&source.weight), isa.load(&ledger.weight)).block();
-            ledger.novelty =
-                pixels.select(isa.load(&source.novelty), isa.load(&ledger.novelty)).block();
+            let (weights, source) = (&mut self.mode_weights[slot], &other.mode_weights[slot]);
+            weights.weight =
+                pixels.select(isa.load(&source.weight), isa.load(&weights.weight)).block();
+            weights.inverse_count = pixels
+                .select(isa.load(&source.inverse_count), isa.load(&weights.inverse_count))
+                .block();
             for plane in slot * planes..(slot + 1) * planes {
                 let (ours, theirs) = (&mut self.gaussians[plane], &other.gaussians[plane]);
                 *ours = pixels.select(isa.load(theirs), isa.load(ours)).block();
@@ -125,15 +126,16 @@ impl Band<'_> {
         background: [u32; MAX_MODES],
     ) {
         let modes = self.headers[block].modes();
-        let (mut freed, mut heirs) = (isa.splat(0), isa.splat(0));
+        let (mut freed, mut remaining) = (isa.splat(0), isa.splat(0));
         for mode in 0..modes {
             freed = isa.mask(dropped[mode]).select(self.weight(isa, block, mode), freed);
-            heirs = heirs + isa.mask(background[mode] & !dropped[mode]).select(1, 0);
+            remaining = remaining + isa.mask(background[mode] & !dropped[mode]).select(1, 0);
         }
         let mut share = freed;
         for count in 2..MAX_MODES as i16 {
-            share =
-                heirs.lt(count).select(share, freed.mul_round((32_767 / i32::from(count)) as i16));
+            share = remaining
+                .lt(count)
+                .select(share, freed.mul_round((32_767 / i32::from(count)) as i16));
         }
         for mode in 0..modes {
             let weight = self.weight(isa, block, mode)

@@ -11,7 +11,7 @@ use stillwatch_compute::{Isa, LANES, Lanes, Mask};
 pub struct Sample<I: Isa, const C: usize> {
     pub colour: [Lanes<I>; C],
     /// Added to every variance when matching.
-    pub slack: Lanes<I>,
+    pub variance_inflation: Lanes<I>,
 }
 
 impl<I: Isa, const C: usize> Sample<I, C> {
@@ -21,11 +21,11 @@ impl<I: Isa, const C: usize> Sample<I, C> {
         for (colour, plane) in colour.iter_mut().zip(seen.picture.planes()) {
             *colour = isa.widen(&plane[block * LANES..]) << MEAN_BITS;
         }
-        let slack = match seen.slack {
-            Some(slack) => isa.load(&slack[block]),
+        let variance_inflation = match seen.variance_inflation {
+            Some(variance_inflation) => isa.load(&variance_inflation[block]),
             None => isa.splat(0),
         };
-        Self { colour, slack }
+        Self { colour, variance_inflation }
     }
 }
 
@@ -72,11 +72,11 @@ impl<I: Isa, const C: usize, const V: usize> Gaussian<I, C, V> {
     /// The greatest squared distance that matches, for each variance.
     #[inline(always)]
     pub fn limits(&self, sample: &Sample<I, C>, rules: &Rules) -> [Lanes<I>; V] {
-        let glare = squared(self.mean[0]).mul_round(rules.brightness_noise);
-        let slack = sample.slack.saturating_add(glare);
+        let brightness_noise = squared(self.mean[0]).mul_round(rules.brightness_noise);
+        let variance_inflation = sample.variance_inflation.saturating_add(brightness_noise);
         let mut limits = self.variance;
         for (limit, reach) in limits.iter_mut().zip(rules.reach) {
-            *limit = limit.saturating_add(slack).mul_round(reach);
+            *limit = limit.saturating_add(variance_inflation).mul_round(reach);
         }
         limits
     }

@@ -7,9 +7,9 @@ use crate::{Band, MAX_MODES, Observation, Statistics};
 use core::time::Duration;
 use stillwatch_compute::{Isa, Lanes, Mask};
 
-/// The novelty of a new mode: its next observation is its second.
+/// The inverse count of a new mode: its next observation is its second.
 pub const NEW: i16 = 16_384;
-/// The novelty of a mode that was split, whose old estimate counts as seven observations.
+/// The inverse count of a mode that was split, whose old estimate counts as seven observations.
 const AFTER_SPLIT: i16 = 4096;
 
 /// Pixels that learn slowly or not at all, as mask words. An empty slice stands for none.
@@ -18,7 +18,7 @@ pub struct Gate<'a> {
     /// These learn at [`Params::slowed_learning_time`](crate::Params::slowed_learning_time).
     pub slowed: &'a [u32],
     /// These are left exactly as they are.
-    pub frozen: &'a [u32],
+    pub held: &'a [u32],
 }
 
 impl Gate<'_> {
@@ -26,7 +26,7 @@ impl Gate<'_> {
     pub fn within(self, band: &Band<'_>) -> Self {
         Self {
             slowed: self.slowed.get(band.blocks()).unwrap_or_default(),
-            frozen: self.frozen.get(band.blocks()).unwrap_or_default(),
+            held: self.held.get(band.blocks()).unwrap_or_default(),
         }
     }
 }
@@ -67,7 +67,7 @@ impl Band<'_> {
     ) -> Statistics {
         let (rules, mut statistics) = (*self.rules, Statistics::default());
         for (block, watched) in (0..self.headers.len()).zip(seen.watched(self.first_block)) {
-            let learning = watched & !gate.frozen.get(block).unwrap_or(&0);
+            let learning = watched & !gate.held.get(block).unwrap_or(&0);
             if learning != 0 {
                 let slowed = isa.mask(*gate.slowed.get(block).unwrap_or(&0));
                 let rate = isa.mask(learning).select(slowed.select(rates.slowed, rates.usual), 0);
@@ -98,7 +98,7 @@ impl Band<'_> {
             let candidates = if mode == 0 {
                 unmatched
             } else {
-                unmatched & isa.load(&self.ledgers[slot].weight).gt(0)
+                unmatched & isa.load(&self.mode_weights[slot].weight).gt(0)
             };
             if !candidates.any() {
                 break;
@@ -108,15 +108,17 @@ impl Band<'_> {
             *winners = matched.bits();
             unmatched = unmatched & !matched;
 
-            let novelty = isa.load(&self.ledgers[slot].novelty);
-            // Youth would let a slowed pixel's first mode learn fast after all.
-            let youth = if mode == 0 { step.slowed.select(0, novelty) } else { novelty };
-            move_towards(&mut gaussian, sample, youth, step, rules);
+            let inverse_count = isa.load(&self.mode_weights[slot].inverse_count);
+            // A new mode learns at 1/η, which would override the slow rate of a slowed pixel.
+            let inverse_count_in_use =
+                if mode == 0 { step.slowed.select(0, inverse_count) } else { inverse_count };
+            move_towards(&mut gaussian, sample, inverse_count_in_use, step, rules);
             let too_wide = matched & split_if_wide(&mut gaussian, rules);
             split = split | too_wide;
             self.put_gaussian(isa, slot, matched, &gaussian);
-            self.ledgers[slot].novelty =
-                too_wide.select(AFTER_SPLIT, matched.select(aged(novelty), novelty)).block();
+            self.mode_weights[slot].inverse_count = too_wide
+                .select(AFTER_SPLIT, matched.select(aged(inverse_count), inverse_count))
+                .block();
 
             let wider = gaussian.variance[0].gt(rules.initial_variance).bits();
             let narrower = gaussian.variance[0].lt(rules.initial_variance).bits();
@@ -152,11 +154,11 @@ impl Band<'_> {
                 break;
             }
             let slot = self.slot(step.block, mode);
-            let ledger = &mut self.ledgers[slot];
-            let weight = isa.load(&ledger.weight);
+            let weights = &mut self.mode_weights[slot];
+            let weight = isa.load(&weights.weight);
             let here = if mode + 1 == self.shape.modes { pixels } else { pixels & weight.lt(1) };
-            ledger.weight = here.select((step.rate >> 1).max(1), weight).block();
-            ledger.novelty = here.select(NEW, isa.load(&ledger.novelty)).block();
+            weights.weight = here.select((step.rate >> 1).max(1), weight).block();
+            weights.inverse_count = here.select(NEW, isa.load(&weights.inverse_count)).block();
             self.put_gaussian(isa, slot, here, gaussian);
             self.headers[step.block].used = self.headers[step.block].modes().max(mode + 1) as u8;
             pixels = pixels & !here;
@@ -169,11 +171,11 @@ impl Band<'_> {
 fn move_towards<I: Isa, const C: usize, const V: usize>(
     gaussian: &mut Gaussian<I, C, V>,
     sample: &Sample<I, C>,
-    novelty: Lanes<I>,
+    inverse_count: Lanes<I>,
     step: Step<I>,
     rules: &Rules,
 ) {
-    let rate = (novelty - novelty.mul_round(step.rate)).saturating_add(step.rate);
+    let rate = (inverse_count - inverse_count.mul_round(step.rate)).saturating_add(step.rate);
     let distances = gaussian.distances(sample, rules);
     for (mean, colour) in gaussian.mean.iter_mut().zip(sample.colour) {
         *mean = *mean + (colour - *mean).mul_dithered(rate, step.dither);
@@ -203,8 +205,8 @@ fn split_if_wide<I: Isa, const C: usize, const V: usize>(
 /// 1/(η + 1) from r = 1/η with no division: r − r²(1 − ⅔r) is exact at both ends of the range, and
 /// within 2% between them.
 #[inline(always)]
-fn aged<I: Isa>(novelty: Lanes<I>) -> Lanes<I> {
-    let square = novelty.mul_round(novelty);
-    let fall = square - square.mul_round(novelty.mul_round(21_845));
-    (novelty - fall.max(1)).max(0)
+fn aged<I: Isa>(inverse_count: Lanes<I>) -> Lanes<I> {
+    let square = inverse_count.mul_round(inverse_count);
+    let fall = square - square.mul_round(inverse_count.mul_round(21_845));
+    (inverse_count - fall.max(1)).max(0)
 }

@@ -1,6 +1,6 @@
 //! The mixtures of a whole picture.
 
-use crate::band::{Header, Ledger};
+use crate::band::{Header, ModeWeights};
 use crate::noise::NoiseEstimate;
 use crate::rules::{MEAN_BITS, Rules};
 use crate::{Band, Gate, MAX_MODES, Observation, Params, Segmentation, Shape, Statistics, Turn};
@@ -27,10 +27,10 @@ pub struct Mixture {
     visits: Box<[u16]>,
     headers: Box<[Header]>,
     gaussians: Box<[Block]>,
-    ledgers: Box<[Ledger]>,
+    mode_weights: Box<[ModeWeights]>,
 }
 
-persist!(Mixture { sigma, noise, age, visits, headers, gaussians, ledgers } valid |mixture| {
+persist!(Mixture { sigma, noise, age, visits, headers, gaussians, mode_weights } valid |mixture| {
     mixture.sigma.is_finite() && mixture.headers.iter().all(|header| header.modes() <= mixture.shape.modes)
 });
 
@@ -56,7 +56,7 @@ impl Mixture {
             headers: memory.filled(size.blocks(), Header::default())?,
             gaussians: memory
                 .filled(slots * (shape.channels() + shape.variances()), Block::default())?,
-            ledgers: memory.filled(slots, Ledger::default())?,
+            mode_weights: memory.filled(slots, ModeWeights::default())?,
         })
     }
 
@@ -141,9 +141,9 @@ impl Mixture {
         let slots = blocks * shape.modes;
         let gaussians = self.gaussians.chunks_mut(slots * (shape.channels() + shape.variances()));
         let parts =
-            self.headers.chunks_mut(blocks).zip(gaussians).zip(self.ledgers.chunks_mut(slots));
+            self.headers.chunks_mut(blocks).zip(gaussians).zip(self.mode_weights.chunks_mut(slots));
         parts.zip(&mut self.visits).enumerate().map(
-            move |(index, (((headers, gaussians), ledgers), visits))| Band {
+            move |(index, (((headers, gaussians), mode_weights), visits))| Band {
                 level,
                 shape,
                 params,
@@ -153,7 +153,7 @@ impl Mixture {
                 visits,
                 headers,
                 gaussians,
-                ledgers,
+                mode_weights,
             },
         )
     }

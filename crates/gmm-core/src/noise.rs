@@ -1,6 +1,6 @@
 //! The first estimate of σ, from the differences between the first frames.
 
-use crate::spread::median;
+use crate::variance_control::median;
 use alloc::boxed::Box;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
 use stillwatch_frame::Picture;

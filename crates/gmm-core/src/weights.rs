@@ -8,12 +8,12 @@ use stillwatch_compute::{Block, Isa, Lanes, Mask};
 impl Band<'_> {
     #[inline(always)]
     pub(crate) fn weight<I: Isa>(&self, isa: I, block: usize, mode: usize) -> Lanes<I> {
-        isa.load(&self.ledgers[self.slot(block, mode)].weight)
+        isa.load(&self.mode_weights[self.slot(block, mode)].weight)
     }
 
     #[inline(always)]
     pub(crate) fn set_weight<I: Isa>(&mut self, block: usize, mode: usize, weight: Lanes<I>) {
-        self.ledgers[self.slot(block, mode)].weight = weight.block();
+        self.mode_weights[self.slot(block, mode)].weight = weight.block();
     }
 
     /// ω += α(M − ω − c), where M is 1 for the winning mode. A mode that reaches zero is pruned.
@@ -82,9 +82,9 @@ impl Band<'_> {
         for (first, second) in front[earlier * planes..][..planes].iter_mut().zip(back) {
             swap(isa, pixels, first, second);
         }
-        let (front, back) = self.ledgers.split_at_mut(later);
+        let (front, back) = self.mode_weights.split_at_mut(later);
         swap(isa, pixels, &mut front[earlier].weight, &mut back[0].weight);
-        swap(isa, pixels, &mut front[earlier].novelty, &mut back[0].novelty);
+        swap(isa, pixels, &mut front[earlier].inverse_count, &mut back[0].inverse_count);
     }
 
     /// The background is the fewest of the heaviest modes whose weights exceed the share T.

@@ -109,7 +109,7 @@ impl Detector {
                 ),
             });
         };
-        engine.at_the_ready(|| pipeline.process(engine, plan, frame, clock, &mut report));
+        engine.with_threads_awake(|| pipeline.process(engine, plan, frame, clock, &mut report));
         self.name_bearers();
         Ok(self.mask())
     }

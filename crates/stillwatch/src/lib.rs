@@ -53,6 +53,7 @@ pub use stillwatch_frame::{
     Bitmap, DepthPlane, Frame, FrameError, Layout, MAX_PIXELS, MAX_SIDE, PixelFormat, PlaneRef,
     Point, Range, Rect, Size, ndarray,
 };
+pub use stillwatch_models as models;
 pub use stillwatch_region::statics::MAX_OBJECTS;
 pub use stillwatch_summarize as summarize;
 pub use stillwatch_track::{Blob, Kind as TrackKind, MAX_BLOBS, MAX_TRACKS, Track, TrackState};

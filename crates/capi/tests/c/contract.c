@@ -552,6 +552,40 @@ static void the_mixture_and_the_chamfer_classifier_work_alone(void) {
   stillwatch_chamfer_free(chamfer);
 }
 
+static void the_complementary_and_dual_models_work_alone(void) {
+  const char *presets[] = {"sgmm-sod", "dual"};
+  stillwatch_models *models;
+  FAILS(stillwatch_models_new(LAYOUT, NULL, &models), NULL, "config");
+  stillwatch_config *config;
+  OK(stillwatch_config_new("sgmm", &config));
+  FAILS(stillwatch_models_new(LAYOUT, config, &models), CONFIG, "static_model");
+  stillwatch_config_free(config);
+
+  for (int preset = 0; preset < 2; preset++) {
+    OK(stillwatch_config_new(presets[preset], &config));
+    OK(stillwatch_models_new(LAYOUT, config, &models));
+    stillwatch_config_free(config);
+    Picture picture;
+    uint8_t classes[WIDTH * HEIGHT];
+    for (int number = 0; number <= 150; number++) {
+      stillwatch_frame frame = render(&picture, 0, number, 40);
+      OK(stillwatch_models_apply(models, &frame, 100000000));
+      OK(stillwatch_models_write_classes(models, classes, sizeof classes, WIDTH));
+      CHECK(number != 41 || classes[ON_BAG] == STILLWATCH_CLASS_MOVING);
+    }
+    CHECK(classes[ON_BAG] == STILLWATCH_CLASS_STATIC && classes[0] == STILLWATCH_CLASS_BACKGROUND);
+
+    stillwatch_rect bag = {BAG_X, BAG_Y, BAG_SIDE, BAG_SIDE}, outside = {UINT32_MAX, 0, UINT32_MAX, 9};
+    OK(stillwatch_models_absorb(models, outside));
+    OK(stillwatch_models_absorb(models, bag));
+    stillwatch_frame frame = render(&picture, 0, 151, 40);
+    OK(stillwatch_models_apply(models, &frame, 100000000));
+    OK(stillwatch_models_write_classes(models, classes, sizeof classes, WIDTH));
+    CHECK(classes[ON_BAG] == STILLWATCH_CLASS_BACKGROUND);
+    stillwatch_models_free(models);
+  }
+}
+
 static size_t append(char *file, size_t size, stillwatch_buffer *bytes) {
   memcpy(file + size, bytes->data, bytes->size);
   size += bytes->size;
@@ -672,6 +706,7 @@ int main(int argc, char **argv) {
   TEST(case_23_a_restored_detector_goes_on_identically, 1);
   TEST(case_24_many_detectors_are_independent_and_start_no_thread, 0);
   TEST(the_mixture_and_the_chamfer_classifier_work_alone, 1);
+  TEST(the_complementary_and_dual_models_work_alone, 1);
   TEST(an_index_is_written_read_and_scheduled, 1);
   TEST(the_slowest_cue_sets_a_schedulers_speed, 1);
   CHECK(ran > 0);

@@ -42,7 +42,7 @@ pub fn count(masks: &Path, truth: &Path) -> Result<Confusion> {
     let mut truth = Input::open(if labels.is_dir() { &labels } else { truth }, Timing::default())?;
     let names = [masks.name().to_owned(), truth.name().to_owned()];
 
-    let progress = Progress::new(truth.stream());
+    let progress = Progress::new(truth.stream().duration);
     let (mut confusion, mut greys) = (Confusion::default(), <[VideoFrame; 2]>::default());
     for number in 1_u64.. {
         let pair = [masks.next()?, truth.next()?];

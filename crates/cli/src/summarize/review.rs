@@ -94,7 +94,7 @@ impl Review<'_> {
         for (recording, (start, end)) in starts.zip(ends).enumerate().filter(|(_, it)| it.0 < it.1)
         {
             let mut input = open(recording)?;
-            let progress = Progress::new(input.stream());
+            let progress = Progress::new(input.stream().duration);
             for number in start..end {
                 let Some(frame) = input.next()? else {
                     let (name, found) = (input.name(), number - start);

@@ -4,7 +4,7 @@ use crate::rig::{FRAME, Rig, at_rate, noisy};
 use std::time::Duration;
 use stillwatch_compute::{Engine, Memory};
 use stillwatch_frame::{Picture, Size};
-use stillwatch_gmm_core::{CubeFilter, Gate, Observation, Params, Rota, Shape};
+use stillwatch_gmm_core::{CubeFilter, Gate, Observation, Params, Shape, UpdateSchedule};
 
 const FLOOR: [u8; 3] = [100, 120, 140];
 const BAG: [u8; 3] = [200, 90, 100];
@@ -106,7 +106,7 @@ fn frozen_pixels_are_unchanged_and_slowed_ones_lag() {
     let mut rig = Rig::row(Params { slowed_learning_time: 400.0, ..at_rate(0.01) }, FLOOR);
     rig.show(5, BAG);
     let before = rig.modes(0);
-    (0..1000).for_each(|_| rig.learn(Gate { frozen: &[0b01], slowed: &[0b10] }));
+    (0..1000).for_each(|_| rig.learn(Gate { held: &[0b01], slowed: &[0b10] }));
     rig.classify();
     assert_eq!(rig.modes(0), before);
     assert_eq!(rig.masks.foreground.words(), [0b11]);
@@ -160,9 +160,10 @@ fn exposure_scales_every_mode_along_its_ray() {
 #[test]
 fn the_rota_gives_each_band_all_of_the_time_at_any_rate() {
     for step in [5, 33, 40, 200, 900].map(Duration::from_millis) {
-        let (mut rota, mut learnt, mut visits) = (Rota::default(), [Duration::ZERO; 11], 0);
+        let (mut schedule, mut learnt, mut visits) =
+            (UpdateSchedule::default(), [Duration::ZERO; 11], 0);
         for _ in 0..400 {
-            let turn = rota.advance(step, 8 * FRAME);
+            let turn = schedule.advance(step, 8 * FRAME);
             (0..11).for_each(|band| learnt[band] += turn.of(band).unwrap_or_default());
             visits += u128::from(turn.of(0).is_some());
         }

@@ -69,7 +69,7 @@ proptest! {
                     weight: mode.weight.into(),
                     mean: mode.mean.map(f64::from),
                     variance: f64::from(mode.sigma).powi(2),
-                    count: 1.0 / f64::from(mode.novelty) - 1.0,
+                    count: 1.0 / f64::from(mode.inverse_count) - 1.0,
                 }).collect();
                 let expected = pixel.classify(colour);
                 pixel.learn(colour, alpha);
@@ -83,7 +83,7 @@ proptest! {
                     let close = (f64::from(found.weight) - expected.weight).abs() < 0.001
                         && found.mean.iter().zip(expected.mean).all(|(&a, b)| (f64::from(a) - b).abs() < 0.03)
                         && (f64::from(found.sigma) - expected.variance.sqrt()).abs() < 0.4
-                        && (f64::from(found.novelty) - 1.0 / (expected.count + 1.0)).abs() < 0.005;
+                        && (f64::from(found.inverse_count) - 1.0 / (expected.count + 1.0)).abs() < 0.005;
                     prop_assert!(close, "{found:?} is not {expected:?}, from {before:?} and {colour:?}");
                 }
             }

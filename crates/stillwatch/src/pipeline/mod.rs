@@ -2,7 +2,6 @@
 
 mod camera;
 mod change;
-mod companion;
 mod extras;
 mod freeze;
 mod models;
@@ -20,15 +19,15 @@ use crate::{Frame, StaticModel};
 use camera::Camera;
 use core::time::Duration;
 use freeze::FreezeWatch;
-use models::{Lesson, Models};
 use movement::View;
-use plan::{Light, Plan};
+use plan::{Light, Plan, seconds};
 use stillwatch_adapt::{
     Change, DisplacementCheck, Restlessness, Shift, TextureCheck, colourfulness, expose,
 };
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_gmm_core::{CubeFilter, Observation, Segmentation};
+use stillwatch_models::{Models, UpdateInput};
 use stillwatch_region::Cleaner;
 use stillwatch_region::statics::{Report, StaticObjects};
 
@@ -81,7 +80,7 @@ impl Pipeline {
         let (config, size, colour) = (&plan.config, plan.size, plan.colour());
         let finds_objects = config.static_model != StaticModel::Off;
         Ok(Self {
-            models: Models::new(memory, plan)?,
+            models: plan.models(memory)?,
             picture: Picture::new(memory, size, colour)?,
             camera: Camera::new(memory, plan)?,
             raw: Segmentation::new(memory, size)?,
@@ -122,7 +121,7 @@ impl Pipeline {
             cube.apply(engine, &mut self.picture, true);
         }
         self.forget();
-        self.models.follow(plan, Light::default());
+        plan.tune(&mut self.models, Light::default());
         self.models.start(engine, &self.picture);
         self.fuse_depth(engine, plan, frame);
         self.started = true;
@@ -178,8 +177,8 @@ impl Pipeline {
         }
         self.prepare(engine);
         let even = self.camera.survey().map(|survey| survey.has_even_light());
-        self.models.follow(
-            plan,
+        plan.tune(
+            &mut self.models,
             Light {
                 colourless: colourfulness < COLOURLESS,
                 even: even == Some(true),
@@ -248,16 +247,16 @@ impl Pipeline {
         self.fuse_depth(engine, plan, frame);
         let held = self
             .models
-            .companion
+            .short_term
             .as_mut()
-            .and_then(|companion| companion.hold(&self.raw.foreground));
+            .and_then(|short_term| short_term.corrected(&self.raw.foreground));
         core::mem::swap(&mut self.mask, &mut self.last_mask);
         let mut foreground = held.unwrap_or(&self.raw.foreground);
         if let Some(check) = &mut self.displacement {
             foreground = check.apply(engine, &self.picture, &self.models.background, foreground);
         }
         if let Some(depth) = &mut self.models.depth {
-            foreground = depth.insist(foreground);
+            foreground = depth.with_nearer(foreground);
         }
         let sifted =
             self.restlessness.as_mut().map(|restlessness| restlessness.sift(engine, foreground));
@@ -298,15 +297,15 @@ impl Pipeline {
                 return;
             }
             let haste = restlessness.as_ref().map_or(1.0, |_| Restlessness::haste(models.age));
-            let turn = models.next_turn(plan, elapsed, haste);
-            let lesson = Lesson {
+            let turn = models.next_turn(elapsed, seconds(plan.config.learning_interval / haste));
+            let input = UpdateInput {
                 seen: observe(picture, camera, restlessness),
                 turn,
                 raw,
                 mask,
                 owned: statics.map(StaticObjects::owned),
             };
-            models.learn(engine, plan, lesson);
+            models.learn(engine, input);
             if let Some(restlessness) = restlessness {
                 restlessness.update(engine, &raw.foreground, mask, turn, haste);
             }
@@ -320,6 +319,6 @@ fn observe<'a>(
     camera: &'a Camera,
     restlessness: &'a Option<Restlessness>,
 ) -> Observation<'a> {
-    let slack = restlessness.as_ref().map(Restlessness::slack);
-    Observation { picture, ignored: camera.blind(), slack, rendered: None }
+    let variance_inflation = restlessness.as_ref().map(Restlessness::slack);
+    Observation { picture, ignored: camera.blind(), variance_inflation, rendered: None }
 }

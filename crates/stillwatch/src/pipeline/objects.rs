@@ -27,8 +27,8 @@ impl Pipeline {
         report: &mut dyn FnMut(Finding),
     ) {
         let Some(statics) = &mut self.statics else { return };
-        let (settings, companion) = (plan.static_settings(), self.models.companion.as_ref());
-        let background = companion.and_then(|companion| companion.last_known_background());
+        let (settings, short_term) = (plan.static_settings(), self.models.short_term.as_ref());
+        let background = short_term.and_then(|short_term| short_term.last_known_background());
         let input = statics::Input {
             views: Views {
                 picture: &self.picture,
@@ -37,7 +37,7 @@ impl Pipeline {
             },
             lit: [&self.raw.shadow, &self.raw.highlight],
             restless: self.restlessness.as_ref().map(Restlessness::area),
-            eligible: companion.map(|companion| &companion.at_rest),
+            eligible: short_term.map(|short_term| &short_term.at_rest),
             now,
             elapsed,
             background_age: self.models.age,

@@ -1,7 +1,6 @@
 //! The primitives in the vector registers of x86-64 and aarch64.
 
-use super::{Primitives, triples_by_loop};
-use crate::lanes::LANES;
+use super::{LANES, Primitives, triples_by_loop};
 use fearless_simd::{i16x32, mask16x32, prelude::*, u8x16, u8x32, u8x64, u16x32};
 
 /// The vector registers of one `fearless_simd` level.

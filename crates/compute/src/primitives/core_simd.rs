@@ -3,8 +3,7 @@
 //! Stable Rust has no NEON intrinsics for 32-bit Arm, and there the compiler turns only part of the
 //! plain arrays' loops into vector code. These types are vectors from the start.
 
-use super::Primitives;
-use crate::lanes::LANES;
+use super::{LANES, Primitives};
 use core::simd::prelude::*;
 
 /// Vectors of whatever instructions the build enables.

@@ -1,7 +1,6 @@
 //! The primitives on plain arrays, for every other CPU.
 
-use super::Primitives;
-use crate::lanes::LANES;
+use super::{LANES, Primitives};
 
 /// Plain arrays, which the compiler vectorises where it can: this is how 32-bit Arm gets NEON.
 #[derive(Clone, Copy, Debug)]

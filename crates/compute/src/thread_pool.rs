@@ -27,7 +27,7 @@ fn on_threads<T: Add<Output = T> + Send>(threads: usize, work: &(dyn Fn() -> T +
 }
 
 /// One thread runs `work`, and the others look out for its jobs without going to sleep.
-pub fn at_the_ready(pool: &ThreadPool, work: &mut (dyn FnMut() + Send)) {
+pub fn with_threads_awake(pool: &ThreadPool, work: &mut (dyn FnMut() + Send)) {
     let (work, arrived, done) = (Mutex::new(work), AtomicUsize::new(0), AtomicBool::new(false));
     pool.broadcast(|thread| {
         // The last to arrive leads. A thread that took a job first could start to look out in the

@@ -1,13 +1,13 @@
 //! The short-term mixture, and the state machine that compares it with the long-term one.
 
-use super::models::{Lesson, optional};
-use super::plan::{Light, Plan};
-use crate::StaticModel;
+use crate::bands::optional;
+use crate::input::UpdateInput;
+use crate::structure::StateMachine;
 use alloc::boxed::Box;
 use stillwatch_compute::{Engine, LANES, Memory, OutOfMemory, persist, set_lanes};
-use stillwatch_frame::{Bitmap, Picture};
+use stillwatch_frame::{Bitmap, Picture, Size};
 use stillwatch_fsm::{complementary, dual};
-use stillwatch_gmm_core::{Band, Mixture, Params, Segmentation, Statistics, Turn};
+use stillwatch_gmm_core::{Band, Mixture, Params, Segmentation, Shape, Statistics, Turn};
 
 /// What the dual machine keeps beside its states.
 #[derive(Debug)]
@@ -15,18 +15,19 @@ struct Dual {
     machines: Box<[dual::Machine]>,
     last_known: Picture,
     /// The pixels of objects, even those that both mixtures have absorbed.
-    held: Bitmap,
+    objects: Bitmap,
     /// Pixels that are known to show the scene, although the long-term mixture has lost it.
     released: Bitmap,
     /// This frame's foreground, with those corrections.
     foreground: Bitmap,
 }
 
-persist!(Dual { machines, last_known, held, released });
+persist!(Dual { machines, last_known, objects, released });
 
+/// A mixture that absorbs what stops within seconds, and a state machine for each pixel.
 #[derive(Debug)]
-pub struct Companion {
-    pub short_term: Mixture,
+pub struct ShortTermModel {
+    pub(crate) mixture: Mixture,
     /// The pixels in a static state.
     pub at_rest: Bitmap,
     /// The short-term masks, whose words then carry the machine's actions.
@@ -37,77 +38,86 @@ pub struct Companion {
     tolerance: f32,
 }
 
-persist!(Companion { short_term, at_rest } if_built { complementary, dual });
+persist!(ShortTermModel { mixture, at_rest } if_built { complementary, dual });
 
 enum Machines<'a> {
     Complementary(&'a mut [complementary::Machine]),
     Dual {
         machines: &'a mut [dual::Machine],
         last_known: [&'a mut [u8]; 3],
-        held: [&'a mut [u32]; 2],
+        objects: [&'a mut [u32]; 2],
     },
 }
 
-pub struct CompanionBand<'a> {
-    pub short_term: Band<'a>,
+pub(crate) struct ShortTermBand<'a> {
+    pub(crate) mixture: Band<'a>,
     at_rest: &'a mut [u32],
     masks: [&'a mut [u32]; 3],
     machines: Machines<'a>,
     tolerance: f32,
 }
 
-impl Companion {
-    pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Option<Self>, OutOfMemory> {
-        let (size, blocks) = (plan.size, plan.size.blocks());
-        let (complementary, dual) = match plan.config.static_model {
-            StaticModel::Off | StaticModel::Timers => return Ok(None),
-            StaticModel::Complementary => (Some(memory.filled(blocks, Default::default())?), None),
-            StaticModel::Dual => {
+impl ShortTermModel {
+    pub(crate) fn new(
+        memory: &mut Memory,
+        size: Size,
+        shape: Shape,
+        params: Params,
+        machine: StateMachine,
+    ) -> Result<Self, OutOfMemory> {
+        let blocks = size.blocks();
+        let (complementary, dual) = match machine {
+            StateMachine::Complementary => (Some(memory.filled(blocks, Default::default())?), None),
+            StateMachine::Dual => {
                 let (machines, last_known) = (
                     memory.filled(blocks, Default::default())?,
-                    Picture::new(memory, size, plan.colour())?,
+                    Picture::new(memory, size, shape.colour)?,
                 );
                 (
                     None,
                     Some(Dual {
                         machines,
                         last_known,
-                        held: Bitmap::new(memory, size)?,
+                        objects: Bitmap::new(memory, size)?,
                         released: Bitmap::new(memory, size)?,
                         foreground: Bitmap::new(memory, size)?,
                     }),
                 )
             }
         };
-        Ok(Some(Self {
-            short_term: Mixture::new(memory, size, plan.shape(), plan.params(Light::default()))?,
+        Ok(Self {
+            mixture: Mixture::new(memory, size, shape, params)?,
             at_rest: Bitmap::new(memory, size)?,
             masks: Segmentation::new(memory, size)?,
             complementary,
             dual,
             tolerance: 0.0,
-        }))
+        })
+    }
+
+    /// Whether the long-term mixture learns objects too, as the state machine remembers them.
+    pub(crate) fn is_blind(&self) -> bool {
+        self.dual.is_some()
     }
 
     /// Takes the long-term mixture's settings, but for its rate.
-    pub fn follow(&mut self, plan: &Plan, params: Params) {
-        let learning_time = plan.short_learning_time();
-        self.short_term.set_params(Params {
+    pub(crate) fn set_params(&mut self, params: Params, learning_time: f32) {
+        self.mixture.set_params(Params {
             learning_time,
             training_time: params.training_time.min(learning_time),
             ..params
         });
-        let distance = params.threshold * self.short_term.initial_sigma();
+        let distance = params.threshold * self.mixture.initial_sigma();
         self.tolerance = distance * distance;
     }
 
-    pub fn start(&mut self, engine: &Engine, picture: &Picture) {
-        self.short_term.start(engine, picture);
+    pub(crate) fn start(&mut self, engine: &Engine, picture: &Picture) {
+        self.mixture.start(engine, picture);
         self.at_rest.fill(false);
         self.complementary.iter_mut().for_each(|machines| machines.fill(Default::default()));
         if let Some(dual) = &mut self.dual {
             dual.machines.fill(Default::default());
-            dual.held.fill(false);
+            dual.objects.fill(false);
             dual.released.fill(false);
             dual.last_known
                 .planes_mut()
@@ -117,26 +127,26 @@ impl Companion {
         }
     }
 
-    pub fn expose(&mut self, engine: &Engine, gain: f32) {
-        engine.for_each(self.short_term.bands_mut(engine), |mut band| band.expose(gain));
+    pub(crate) fn expose(&mut self, engine: &Engine, gain: f32) {
+        engine.for_each(self.mixture.bands_mut(engine), |mut band| band.expose(gain));
         if let Some(dual) = &mut self.dual {
             stillwatch_adapt::expose(engine, &mut dual.last_known, gain);
         }
     }
 
     /// Ends a pass over the bands, which gathered `sums`.
-    pub fn end_learning(&mut self, sums: &Statistics, turn: Turn) {
-        self.short_term.end_learning(sums, turn);
+    pub(crate) fn end_learning(&mut self, sums: &Statistics, turn: Turn) {
+        self.mixture.end_learning(sums, turn);
         // A forged snapshot can hold states past the width.
         self.at_rest.trim();
-        self.dual.iter_mut().for_each(|dual| dual.held.trim());
+        self.dual.iter_mut().for_each(|dual| dual.objects.trim());
     }
 
     /// With dual models, `foreground` and the objects that the mixtures no longer tell from the scene.
-    pub fn hold(&mut self, foreground: &Bitmap) -> Option<&Bitmap> {
+    pub fn corrected(&mut self, foreground: &Bitmap) -> Option<&Bitmap> {
         let dual = self.dual.as_mut()?;
         dual.foreground.copy_from(foreground);
-        dual.foreground.combine(&dual.held, |foreground, held| foreground | held);
+        dual.foreground.combine(&dual.objects, |foreground, objects| foreground | objects);
         dual.foreground.combine(&dual.released, |foreground, released| foreground & !released);
         Some(&dual.foreground)
     }
@@ -146,38 +156,37 @@ impl Companion {
         self.dual.as_ref().map(|dual| &dual.last_known)
     }
 
-    pub fn bands_mut(
+    pub(crate) fn bands_mut(
         &mut self,
         engine: &Engine,
-    ) -> impl Iterator<Item = CompanionBand<'_>> + Send + use<'_> {
+    ) -> impl Iterator<Item = ShortTermBand<'_>> + Send + use<'_> {
         let (blocks, tolerance) = (self.at_rest.size().band_blocks(), self.tolerance);
         let complementary = self
             .complementary
             .as_mut()
             .map(|machines| machines.chunks_mut(blocks).map(Machines::Complementary));
         let dual = self.dual.as_mut().map(|dual| {
-            let parts = dual
-                .machines
-                .chunks_mut(blocks)
-                .zip(dual.last_known.bands_mut())
-                .zip(dual.held.bands_mut().zip(dual.released.bands_mut()).map(<[_; 2]>::from));
-            parts.map(|((machines, last_known), held)| Machines::Dual {
+            let parts =
+                dual.machines.chunks_mut(blocks).zip(dual.last_known.bands_mut()).zip(
+                    dual.objects.bands_mut().zip(dual.released.bands_mut()).map(<[_; 2]>::from),
+                );
+            parts.map(|((machines, last_known), objects)| Machines::Dual {
                 machines,
                 last_known,
-                held,
+                objects,
             })
         });
         let machines = optional(complementary)
             .zip(optional(dual))
             .map_while(|(complementary, dual)| complementary.or(dual));
         let parts = self
-            .short_term
+            .mixture
             .bands_mut(engine)
             .zip(self.at_rest.bands_mut())
             .zip(self.masks.bands_mut())
             .zip(machines);
-        parts.map(move |(((short_term, at_rest), masks), machines)| CompanionBand {
-            short_term,
+        parts.map(move |(((mixture, at_rest), masks), machines)| ShortTermBand {
+            mixture,
             at_rest,
             masks,
             machines,
@@ -205,14 +214,19 @@ fn store(planes: &mut [&mut [u8]; 3], at: usize, colour: [f32; 3]) {
     }
 }
 
-impl CompanionBand<'_> {
+impl ShortTermBand<'_> {
     /// Steps the machine and does what it asks. Pixels that the long-term mixture must not learn are
-    /// added to `frozen`, and those that are there already are left as they are.
-    pub fn step(&mut self, long_term: &mut Band<'_>, lesson: &Lesson<'_>, frozen: &mut [u32]) {
+    /// added to `held`, and those that are there already are left as they are.
+    pub(crate) fn step(
+        &mut self,
+        long_term: &mut Band<'_>,
+        input: &UpdateInput<'_>,
+        held: &mut [u32],
+    ) {
         let blocks = long_term.blocks();
-        self.short_term.classify(lesson.seen, self.masks.each_mut().map(|words| &mut **words));
+        self.mixture.classify(input.seen, self.masks.each_mut().map(|words| &mut **words));
         let (long_foreground, mask) =
-            (&lesson.raw.foreground.words()[blocks.clone()], &lesson.mask.words()[blocks.clone()]);
+            (&input.raw.foreground.words()[blocks.clone()], &input.mask.words()[blocks.clone()]);
         let [short_foreground, dropped, healed] = &mut self.masks;
         match &mut self.machines {
             Machines::Complementary(machines) => {
@@ -221,18 +235,18 @@ impl CompanionBand<'_> {
                     self.at_rest[block] = machine.pixels_in(complementary::State::Static);
                     // Specks that the clean-up removes form no region, so no verdict would thaw them.
                     (dropped[block], healed[block]) =
-                        (actions.propagate_and_drop & mask[block] & !frozen[block], actions.heal);
-                    frozen[block] |= self.at_rest[block] & mask[block];
+                        (actions.propagate_and_drop & mask[block] & !held[block], actions.heal);
+                    held[block] |= self.at_rest[block] & mask[block];
                 }
-                long_term.propagate_and_drop(&self.short_term, lesson.seen, dropped);
-                self.short_term.copy_from(long_term, healed);
+                long_term.propagate_and_drop(&self.mixture, input.seen, dropped);
+                self.mixture.copy_from(long_term, healed);
             }
-            Machines::Dual { machines, last_known, held: [held, released] } => {
+            Machines::Dual { machines, last_known, objects: [objects, released] } => {
                 for (block, machine) in machines.iter_mut().enumerate() {
                     let shows_last_known = || {
                         let known = last_known.each_ref().map(|plane| &**plane);
                         let seen = |lane| {
-                            colour_at(lesson.seen.picture, (blocks.start + block) * LANES + lane)
+                            colour_at(input.seen.picture, (blocks.start + block) * LANES + lane)
                         };
                         let near = (0..LANES).filter(|&lane| {
                             distance(known, block * LANES + lane, seen(lane)) <= self.tolerance
@@ -245,9 +259,9 @@ impl CompanionBand<'_> {
                         shows_last_known,
                     );
                     remember(last_known, long_term, block, stores.from_long_term);
-                    remember(last_known, &self.short_term, block, stores.from_short_term);
+                    remember(last_known, &self.mixture, block, stores.from_short_term);
                     self.at_rest[block] = machine.at_rest();
-                    held[block] = machine.foreground() & machine.at_rest();
+                    objects[block] = machine.foreground() & machine.at_rest();
                     released[block] = long_foreground[block] & !machine.foreground();
                 }
             }
@@ -255,7 +269,7 @@ impl CompanionBand<'_> {
     }
 
     /// Makes `pixels`, which `long_term` has just restarted, background in all that is kept here.
-    pub fn heal(&mut self, long_term: &mut Band<'_>, picture: &Picture, pixels: &[u32]) {
+    pub(crate) fn heal(&mut self, long_term: &mut Band<'_>, picture: &Picture, pixels: &[u32]) {
         let first = long_term.blocks().start;
         let [learnt, unlearnt, _] = &mut self.masks;
         for (block, &pixels) in pixels.iter().enumerate() {
@@ -264,9 +278,9 @@ impl CompanionBand<'_> {
             self.at_rest[block] &= !pixels;
             match &mut self.machines {
                 Machines::Complementary(machines) => machines[block].reset(pixels),
-                Machines::Dual { machines, last_known, held } => {
+                Machines::Dual { machines, last_known, objects } => {
                     machines[block].reset(pixels);
-                    held.iter_mut().for_each(|words| words[block] &= !pixels);
+                    objects.iter_mut().for_each(|words| words[block] &= !pixels);
                     for at in set_lanes(pixels).map(|lane| block * LANES + lane) {
                         store(last_known, at, colour_at(picture, first * LANES + at));
                     }
@@ -274,8 +288,8 @@ impl CompanionBand<'_> {
             }
         }
         // Where the short-term mixture has learnt the uncovered scene, it knows more than one frame.
-        self.short_term.restart(picture, unlearnt);
-        long_term.copy_from(&self.short_term, learnt);
+        self.mixture.restart(picture, unlearnt);
+        long_term.copy_from(&self.mixture, learnt);
     }
 }
 

@@ -35,15 +35,15 @@ impl Turn {
 
 /// Spreads learning evenly over frames, at any frame rate.
 #[derive(Clone, Debug, Default)]
-pub struct Rota {
+pub struct UpdateSchedule {
     waited: [Duration; GROUPS],
     credit: Duration,
     next: usize,
 }
 
-persist!(Rota { waited, credit, next } valid |rota| rota.next < GROUPS);
+persist!(UpdateSchedule { waited, credit, next } valid |schedule| schedule.next < GROUPS);
 
-impl Rota {
+impl UpdateSchedule {
     /// The turn for a frame that came `elapsed` after the last, if each band is to learn once in
     /// every `interval`. Where frames are further apart than that, every band learns from each.
     pub fn advance(&mut self, elapsed: Duration, interval: Duration) -> Turn {

@@ -1,0 +1,279 @@
+//! The background models, and everything that changes them.
+
+use crate::bands::optional;
+use crate::input::UpdateInput;
+use crate::short_term::ShortTermModel;
+use crate::structure::{SlowPixels, Structure};
+use alloc::{boxed::Box, vec::Vec};
+use core::time::Duration;
+use stillwatch_adapt::find_unclipped;
+use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
+use stillwatch_frame::{Bitmap, Picture};
+use stillwatch_gmm_core::{
+    DepthMixture, Gate, Mixture, Observation, Params, Segmentation, Statistics, Turn,
+    UpdateSchedule,
+};
+
+/// Frames that a pixel must have been foreground for, before this one, to be on a streak.
+const STREAK: usize = 3;
+
+/// A long-term mixture and, if asked for, a short-term model and a depth mixture that learn in step
+/// with it. See the [crate](crate) for an example.
+///
+/// Every picture and mask that it is given must have its size.
+#[derive(Debug)]
+pub struct Models {
+    /// The mixture that holds the background.
+    pub long_term: Mixture,
+    /// The model that finds pixels at rest, if there is a state machine.
+    pub short_term: Option<ShortTermModel>,
+    /// The background of distances.
+    pub depth: Option<DepthMixture>,
+    /// The long-term mixture's heaviest means.
+    pub background: Picture,
+    /// The host's do-not-learn mask.
+    pub protected: Bitmap,
+    /// Watched time since the models were started.
+    pub age: Duration,
+    schedule: UpdateSchedule,
+    slow_pixels: SlowPixels,
+    /// The pixels that have been foreground for one frame, for two, and so on.
+    streaks: Box<[Bitmap]>,
+    slowed: Bitmap,
+    /// The pixels that an update leaves as they are. Between updates, it is scratch space.
+    held: Bitmap,
+}
+
+persist!(Models { long_term, background, protected, age, schedule, streaks } if_built { short_term, depth });
+
+impl Models {
+    /// Models that await their [first picture](Self::start).
+    pub fn new(
+        memory: &mut Memory,
+        structure: Structure,
+        params: Params,
+    ) -> Result<Self, OutOfMemory> {
+        let Structure { size, shape, state_machine, slow_pixels, depth } = structure;
+        let streaks = if slow_pixels == SlowPixels::Streak { STREAK } else { 0 };
+        Ok(Self {
+            long_term: Mixture::new(memory, size, shape, params)?,
+            short_term: state_machine
+                .map(|machine| ShortTermModel::new(memory, size, shape, params, machine))
+                .transpose()?,
+            depth: depth.then(|| DepthMixture::new(memory, size)).transpose()?,
+            background: Picture::new(memory, size, shape.colour)?,
+            protected: Bitmap::new(memory, size)?,
+            age: Duration::ZERO,
+            schedule: UpdateSchedule::default(),
+            slow_pixels,
+            streaks: (0..streaks)
+                .map(|_| Bitmap::new(memory, size))
+                .collect::<Result<Vec<_>, _>>()?
+                .into(),
+            slowed: Bitmap::new(memory, size)?,
+            held: Bitmap::new(memory, size)?,
+        })
+    }
+
+    /// Changes the settings and keeps what was learnt. The short-term mixture differs only in its
+    /// learning time, in seconds.
+    pub fn set_params(&mut self, params: Params, short_learning_time: f32) {
+        self.long_term.set_params(params);
+        if let Some(short_term) = &mut self.short_term {
+            short_term.set_params(params, short_learning_time);
+        }
+    }
+
+    /// Forgets everything, and takes `picture` as the background.
+    pub fn start(&mut self, engine: &Engine, picture: &Picture) {
+        (self.age, self.schedule) = Default::default();
+        self.streaks.iter_mut().for_each(|streak| streak.fill(false));
+        self.long_term.start(engine, picture);
+        self.depth.iter_mut().for_each(DepthMixture::clear);
+        if let Some(short_term) = &mut self.short_term {
+            short_term.start(engine, picture);
+        }
+        engine.for_each(
+            self.long_term.bands_mut(engine).zip(self.background.bands_mut()),
+            |(band, out)| band.render(out),
+        );
+    }
+
+    /// Trusts the background as it is.
+    pub fn end_training(&mut self) {
+        self.age = Duration::from_secs(3600);
+        self.long_term.end_training();
+        if let Some(short_term) = &mut self.short_term {
+            short_term.mixture.end_training();
+        }
+    }
+
+    /// Starts again from `picture`, except where the host protects the background.
+    pub fn relearn(&mut self, engine: &Engine, picture: &Picture) {
+        self.held.fill(true);
+        self.restart_chosen(engine, picture);
+        self.age = Duration::ZERO;
+        self.long_term.resume_training();
+        if let Some(short_term) = &mut self.short_term {
+            short_term.mixture.resume_training();
+        }
+    }
+
+    /// Makes `picture` the background at `pixels`.
+    pub fn heal(&mut self, engine: &Engine, picture: &Picture, pixels: &Bitmap) {
+        self.held.copy_from(pixels);
+        self.restart_chosen(engine, picture);
+        self.depth.iter_mut().for_each(|depth| depth.heal(engine, &self.held));
+    }
+
+    /// Restarts the pixels that have been put in `held`.
+    fn restart_chosen(&mut self, engine: &Engine, picture: &Picture) {
+        self.held.combine(&self.protected, |chosen, protected| chosen & !protected);
+        let short_terms =
+            optional(self.short_term.as_mut().map(|short_term| short_term.bands_mut(engine)));
+        let backgrounds = self.background.bands_mut();
+        let bands = self
+            .long_term
+            .bands_mut(engine)
+            .zip(short_terms)
+            .zip(backgrounds)
+            .zip(self.held.bands_mut());
+        let chosen = bands.filter(|(_, pixels)| pixels.iter().any(|&word| word != 0));
+        engine.for_each(chosen, |(((mut band, short_term), background), pixels)| {
+            band.restart(picture, pixels);
+            if let Some(mut short_term) = short_term {
+                short_term.heal(&mut band, picture, pixels);
+            }
+            band.render(background);
+        });
+    }
+
+    /// Scales the models' colours by `gain`, which `picture` already has.
+    pub fn expose(&mut self, engine: &Engine, gain: f32, picture: &Picture) {
+        find_unclipped(engine, picture, &self.background, gain, &mut self.held);
+        engine.for_each(
+            self.long_term.bands_mut(engine).zip(self.background.bands_mut()),
+            |(mut band, out)| {
+                band.expose(gain);
+                band.render(out);
+            },
+        );
+        if let Some(short_term) = &mut self.short_term {
+            short_term.expose(engine, gain);
+        }
+        self.restart_chosen(engine, picture);
+    }
+
+    /// Classifies `picture` into `masks`, then learns from it as if it stood for `elapsed`: a whole
+    /// frame's work, for a caller with no stages of its own in between.
+    pub fn apply(
+        &mut self,
+        engine: &Engine,
+        picture: &Picture,
+        elapsed: Duration,
+        masks: &mut Segmentation,
+    ) {
+        let seen = Observation::of(picture);
+        self.long_term.classify(engine, seen, masks);
+        let turn = self.next_turn(elapsed, Duration::ZERO);
+        self.learn(
+            engine,
+            UpdateInput { seen, turn, raw: masks, mask: &masks.foreground, owned: None },
+        );
+        if let Some(corrected) =
+            self.short_term.as_mut().and_then(|model| model.corrected(&masks.foreground))
+        {
+            masks.foreground.copy_from(corrected);
+            masks.shadow.combine(corrected, |shadow, foreground| shadow & !foreground);
+            masks.highlight.combine(corrected, |highlight, foreground| highlight & !foreground);
+        }
+    }
+
+    /// Moves time on, and says which bands are due to learn if each does so once in `interval`.
+    pub fn next_turn(&mut self, elapsed: Duration, interval: Duration) -> Turn {
+        self.age = self.age.saturating_add(elapsed);
+        self.schedule.advance(elapsed, interval)
+    }
+
+    /// One pass over the bands that are due, which all models and the state machine share.
+    pub fn learn(&mut self, engine: &Engine, input: UpdateInput<'_>) {
+        self.choose_gates(&input);
+        let UpdateInput { seen, turn, .. } = input;
+        if let Some(depth) = &mut self.depth {
+            depth.learn(
+                engine,
+                turn,
+                Gate { slowed: self.slowed.words(), held: self.held.words() },
+            );
+        }
+        self.long_term.begin_learning(seen.picture, turn);
+        if let Some(short_term) = &mut self.short_term {
+            short_term.mixture.begin_learning(seen.picture, turn);
+        }
+        let (slowed, protected) = (self.slowed.words(), self.protected.words());
+        let short_terms =
+            optional(self.short_term.as_mut().map(|short_term| short_term.bands_mut(engine)));
+        let backgrounds = self.background.bands_mut();
+        let bands = self
+            .long_term
+            .bands_mut(engine)
+            .zip(short_terms)
+            .zip(backgrounds)
+            .zip(self.held.bands_mut());
+        let due = bands.enumerate().filter_map(|(index, parts)| Some((parts, turn.of(index)?)));
+        let Pair(long_sums, short_sums) =
+            engine.sum(due, |((((mut band, short_term), background), held), elapsed)| {
+                let blocks = band.blocks();
+                let short_term = short_term.map(|mut short_term| {
+                    short_term.step(&mut band, &input, held);
+                    short_term.mixture.learn(
+                        seen,
+                        elapsed,
+                        Gate { slowed: &[], held: &protected[blocks.clone()] },
+                    )
+                });
+                let long_term = band.learn(seen, elapsed, Gate { slowed: &slowed[blocks], held });
+                band.render(background);
+                Pair(long_term, short_term.unwrap_or_default())
+            });
+        self.long_term.end_learning(&long_sums, turn);
+        if let Some(short_term) = &mut self.short_term {
+            short_term.end_learning(&short_sums, turn);
+        }
+    }
+
+    fn choose_gates(&mut self, input: &UpdateInput<'_>) {
+        self.held.copy_from(&self.protected);
+        let blind = self.short_term.as_ref().is_some_and(ShortTermModel::is_blind);
+        if let Some(owned) = input.owned.filter(|_| !blind) {
+            self.held.combine(owned, |held, owned| held | owned);
+        }
+        match self.slow_pixels {
+            SlowPixels::None => {}
+            SlowPixels::Mask => {
+                self.slowed.copy_from(input.mask);
+                self.slowed.combine(&input.raw.shadow, |mask, shadow| mask | shadow);
+            }
+            SlowPixels::Streak => {
+                self.slowed.copy_from(&input.raw.foreground);
+                for streak in &mut self.streaks {
+                    core::mem::swap(streak, &mut self.slowed);
+                    self.slowed
+                        .combine(&input.raw.foreground, |streak, foreground| streak & foreground);
+                }
+            }
+        }
+    }
+}
+
+/// The statistics of the long-term and the short-term mixture.
+#[derive(Default)]
+struct Pair(Statistics, Statistics);
+
+impl core::ops::Add for Pair {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+}
