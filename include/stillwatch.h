@@ -141,7 +141,8 @@ typedef struct stillwatch_frame {
   // When it was taken, on any clock that runs at the true speed.
   uint64_t timestamp_ns;
   // Its planes. If the second's data is NULL, the chroma follows the luma in the first's buffer:
-  // with the same stride for NV12 and NV21 (rounded up to even), and half of it for I420.
+  // with the same stride for NV12, NV21, NV16 and P010 (rounded up to a whole pair), and half
+  // of it for I420 and YV12.
   struct stillwatch_plane planes[3];
   // A uint16_t distance for each pixel, with 0 for an invalid reading, or NULL data for none.
   // It needs the setting `depth`.
@@ -539,6 +540,18 @@ typedef struct stillwatch_info {
 
 // Blue, green, red and an unused byte.
 #define STILLWATCH_FORMAT_BGRA 10
+
+// A luma plane, then a plane of Cb, Cr pairs of half the width and the full height.
+#define STILLWATCH_FORMAT_NV16 11
+
+// NV12 in samples of two bytes, in the CPU's byte order, whose high bits are in use.
+#define STILLWATCH_FORMAT_P010 12
+
+// A luma plane, then half-size Cr and Cb planes.
+#define STILLWATCH_FORMAT_YV12 13
+
+// Y, Cr, Y, Cb for each two pixels.
+#define STILLWATCH_FORMAT_YVYU 14
 
 // Limited for YCbCr formats, and full for the others.
 #define STILLWATCH_RANGE_USUAL 0

@@ -17,7 +17,7 @@ struct Shape(u8, u8, u8);
 
 impl From<Shape> for stillwatch_layout {
     fn from(Shape(format, width, height): Shape) -> Self {
-        let [format, width, height] = [format % 12, width % 70, height % 40].map(u32::from);
+        let [format, width, height] = [format % 16, width % 70, height % 40].map(u32::from);
         Self { format, width, height }
     }
 }

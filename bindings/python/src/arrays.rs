@@ -24,12 +24,17 @@ pub fn format_named(name: &str) -> PyResult<PixelFormat> {
 pub const USUAL_FORMATS: [PixelFormat; 4] = [Gray8, Gray16, Bgr, Bgra];
 
 fn is_planar(format: PixelFormat) -> bool {
-    matches!(format, Nv12 | Nv21 | I420)
+    Layout::new(format, 2, 2).planes().len() > 1
 }
 
 /// The length of the last axis of an array of bytes in this format.
 fn channels(format: PixelFormat) -> usize {
     Layout::new(format, 2, 2).packed_stride() / 2
+}
+
+/// The rows of an array that hold two rows of pixels.
+fn rows_for_two(format: PixelFormat) -> usize {
+    shape_of(Layout::new(format, 2, 2))[0]
 }
 
 /// What the caller has said about its arrays.
@@ -71,6 +76,16 @@ impl<'py> Pixels<'py> {
         if format == Some(Gray16) || may_be_words && image.cast::<PyArray2<u16>>().is_ok() {
             return words(image, "image").map(Self::Words);
         }
+        let as_bytes;
+        let image = if format == Some(P010) {
+            let (numpy, words) = (image.py().import("numpy")?, words(image, "image")?);
+            let packed = numpy.call_method1("ascontiguousarray", (words.as_any(),))?;
+            let shape = (words.shape()[0], words.shape()[1], 2);
+            as_bytes = packed.call_method1("view", ("uint8",))?.call_method1("reshape", shape)?;
+            &as_bytes
+        } else {
+            image
+        };
         let Ok(array) = image.cast::<PyArrayDyn<u8>>() else {
             let given = describe(image)?;
             return Err(PyTypeError::new_err(format!(
@@ -121,13 +136,14 @@ fn layout_of(shape: &[usize], format: Option<PixelFormat>) -> Option<Layout> {
     };
     let usual = || [Gray8, Bgr, Bgra].into_iter().find(|&format| channels(format) == given);
     let format = format.or_else(usual)?;
-    let layout = Layout::new(format, width, if is_planar(format) { rows / 3 * 2 } else { rows });
+    let layout = Layout::new(format, width, rows * 2 / rows_for_two(format));
     let whole_samples = format.usual_range() == Range::Full || width % 2 == 0;
     (whole_samples && given == channels(format) && shape_of(layout)[0] == rows).then_some(layout)
 }
 
 pub fn shape_of(Layout { format, width, height }: Layout) -> Vec<usize> {
     match channels(format) {
+        _ if format == Nv16 => vec![height * 2, width],
         _ if is_planar(format) => vec![height / 2 * 3, width],
         1 => vec![height, width],
         channels => vec![height, width, channels],
@@ -148,7 +164,7 @@ fn rows<'a>(view: ArrayView3<'a, u8>, layout: Layout) -> Option<(&'a [u8], usize
     }
     // Two rows of I420 chroma share one row of the array, so padding would misplace them.
     let stride = usize::try_from(view.strides()[0]).ok();
-    let stride = stride.filter(|&stride| stride >= row && layout.format != I420)?;
+    let stride = stride.filter(|&stride| stride >= row && !matches!(layout.format, I420 | Yv12))?;
     let stride = Some(stride).filter(|stride| stride % 2 == 0 || !is_planar(layout.format))?;
     let len = (view.len_of(Axis(0)) - 1) * stride + row;
     // SAFETY: the first and last rows lie in one NumPy buffer, and so do the bytes between them,

@@ -137,7 +137,7 @@ impl Detector {
         })
     }
 
-    /// The background, in the frames' format. 16-bit grey comes back as 8-bit.
+    /// The background, in the frames' format. 16-bit samples come back as 8-bit.
     #[pyo3(name = "getBackgroundImage", signature = (backgroundImage = None))]
     #[allow(non_snake_case, reason = "OpenCV's name")]
     fn background<'py>(
@@ -146,9 +146,11 @@ impl Detector {
         backgroundImage: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bytes<'py>> {
         let mut layout = self.started()?.layout();
-        if layout.format == PixelFormat::Gray16 {
-            layout.format = PixelFormat::Gray8;
-        }
+        layout.format = match layout.format {
+            PixelFormat::Gray16 => PixelFormat::Gray8,
+            PixelFormat::P010 => PixelFormat::Nv12,
+            format => format,
+        };
         let range = self.encoding.range(layout.format);
         written(py, &arrays::shape_of(layout), backgroundImage, |out| {
             self.core.write_background(layout.format, range, out, layout.packed_stride())

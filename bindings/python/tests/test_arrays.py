@@ -50,6 +50,9 @@ ENCODINGS = [
     ("rgb", lambda image: image[..., ::-1].copy()),
     ("nv12", planar),
     ("i420", planar),
+    ("yv12", planar),
+    ("p010", lambda image: planar(image).astype(np.uint16) * 257),
+    ("nv16", lambda image: np.vstack([image[..., 1], np.full((HEIGHT, WIDTH), 120, np.uint8)])),
     ("yuyv", lambda image: np.dstack([image[..., 1], np.full((HEIGHT, WIDTH), 120, np.uint8)])),
 ]
 

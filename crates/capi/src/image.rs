@@ -31,6 +31,14 @@ pub const STILLWATCH_FORMAT_BGR: stillwatch_format = 8;
 pub const STILLWATCH_FORMAT_RGBA: stillwatch_format = 9;
 /// Blue, green, red and an unused byte.
 pub const STILLWATCH_FORMAT_BGRA: stillwatch_format = 10;
+/// A luma plane, then a plane of Cb, Cr pairs of half the width and the full height.
+pub const STILLWATCH_FORMAT_NV16: stillwatch_format = 11;
+/// NV12 in samples of two bytes, in the CPU's byte order, whose high bits are in use.
+pub const STILLWATCH_FORMAT_P010: stillwatch_format = 12;
+/// A luma plane, then half-size Cr and Cb planes.
+pub const STILLWATCH_FORMAT_YV12: stillwatch_format = 13;
+/// Y, Cr, Y, Cb for each two pixels.
+pub const STILLWATCH_FORMAT_YVYU: stillwatch_format = 14;
 
 /// The byte values that stand for black and white.
 pub type stillwatch_range = u32;
@@ -84,7 +92,8 @@ pub struct stillwatch_frame {
     /// When it was taken, on any clock that runs at the true speed.
     pub timestamp_ns: u64,
     /// Its planes. If the second's data is NULL, the chroma follows the luma in the first's buffer:
-    /// with the same stride for NV12 and NV21 (rounded up to even), and half of it for I420.
+    /// with the same stride for NV12, NV21, NV16 and P010 (rounded up to a whole pair), and half
+    /// of it for I420 and YV12.
     pub planes: [stillwatch_plane; 3],
     /// A uint16_t distance for each pixel, with 0 for an invalid reading, or NULL data for none.
     /// It needs the setting `depth`.

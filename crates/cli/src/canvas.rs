@@ -41,7 +41,7 @@ impl Canvas {
             return self.frame.convert(frame, PixelFormat::I420);
         }
         // Many cameras send this, and it is worth sparing the general conversion.
-        self.frame.time = frame.time;
+        (self.frame.time, self.frame.appearance) = (frame.time, frame.appearance);
         self.frame.reshape(frame.layout(), Range::Limited)?.copy_from_slice(frame.data());
         for (plane, steps) in self.planes().into_iter().zip([219, 224, 224]) {
             plane.iter_mut().for_each(|it| *it = 16 + ((u16::from(*it) * steps + 127) / 255) as u8);

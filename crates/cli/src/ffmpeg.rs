@@ -7,8 +7,7 @@ use std::thread::{self, JoinHandle};
 
 /// Complaints kept from each end of the log. The cause is at one of them.
 const KEPT_COMPLAINTS: usize = 2;
-/// Signs of damaged input. They are sought at any level: some are only warnings, and a message that
-/// lands within another thread's line has no level.
+/// Signs of damaged input, some of which are only warnings.
 const DAMAGE: [&str; 6] = [
     "File ended prematurely",
     "partial file",
@@ -87,7 +86,9 @@ impl Process {
             // ffmpeg ends with 255 after a signal that it could catch.
             (None | Some(255), _) => bail!("ffmpeg was killed ({status})"),
             (_, Some(said)) if said.contains("'fps_mode'") => bail!("ffmpeg is older than 5.1"),
-            (_, Some(said)) if said.contains("matches no streams") => bail!("it holds no video"),
+            (_, Some(said)) if said.contains("not contain any stream") => {
+                bail!("it holds no video")
+            }
             (_, Some(said)) => bail!(said),
             (_, None) => bail!("ffmpeg failed ({status})"),
         }
@@ -117,12 +118,24 @@ pub fn frame_channel() -> io::Result<(PipeReader, PipeWriter)> {
     io::pipe()
 }
 
+/// A line's level and message. Before them it names the parts of ffmpeg that it comes from.
+pub fn level_and_message(line: &str) -> Option<(&str, &str)> {
+    let (tag, rest) = line.strip_prefix('[')?.split_once("] ")?;
+    if tag.contains(" @ ") { level_and_message(rest) } else { Some((tag, rest)) }
+}
+
 /// The message in a line of the log, if it tells of an error or of damaged data.
+///
+/// Lines of lower levels quote a file's name and metadata, and so do their indented continuations.
+/// But a message has no level of its own if it lands within another thread's line about a frame.
 fn complaint(line: &str) -> Option<String> {
-    let after = |level| Some(line.split_once(level)?.1.trim());
-    let is_about_names = line.contains("Input #");
-    let damage = || DAMAGE.into_iter().find(|sign| line.contains(sign) && !is_about_names);
-    let message = after("[error] ").or_else(|| after("[fatal] ")).or_else(damage)?;
+    let damage = || DAMAGE.into_iter().find(|sign| line.contains(sign));
+    let message = match level_and_message(line) {
+        Some(("error" | "fatal", message)) => message.trim(),
+        Some(("warning", _)) => damage()?,
+        Some(("info", message)) if message.starts_with("n:") => damage()?,
+        _ => return None,
+    };
     (!message.is_empty()).then(|| without_passwords(message.trim_end_matches('.')))
 }
 
@@ -146,6 +159,8 @@ mod tests {
         assert_eq!(complaint("[avi @ 0x1] [warning] Packet corrupt.").unwrap(), "Packet corrupt");
         assert!(complaint("[info] n: 3 pts:300 type:P File ended prematurely").is_some());
         assert_eq!(complaint("[info] Input #0, avi, from 'partial file.avi':"), None);
+        assert_eq!(complaint("[info]     title : [error] partial file"), None);
+        assert_eq!(complaint("                 : [error] partial file"), None);
         assert_eq!(complaint("[swscaler @ 0x1] [warning] deprecated pixel format used"), None);
     }
 }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod canvas;
+mod colour;
 mod console;
 mod demo;
 mod detect;

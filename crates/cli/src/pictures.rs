@@ -1,11 +1,11 @@
 //! The images that tell a detector about its scene.
 
-use crate::input::{Stream, read_image};
+use crate::colour::ColourTags;
+use crate::input::{Levels, Stream, read_image};
 use crate::video::VideoFrame;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
-use stillwatch::{Bitmap, Detector, Layout, PixelFormat, Range};
-use stillwatch_frame::export;
+use stillwatch::{Bitmap, Detector, PixelFormat};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scene (images of the video's size)")]
@@ -32,16 +32,16 @@ impl Args {
 
     pub fn apply(&self, detector: &mut Detector, stream: Stream) -> Result<()> {
         let layout = detector.layout();
-        let read = |path: &Path, format| {
+        let read = |path: &Path, levels, format, tags| {
             let (mut image, mut converted) = (VideoFrame::default(), VideoFrame::default());
-            read_image(path, false, &mut image)?;
+            read_image(path, levels, &mut image)?;
             let (size, expected) = (image.layout().size(), layout.size());
             ensure!(size == expected, "{} is {size}, but the video is {expected}", path.display());
-            converted.convert(&image, format).map(|()| converted)
+            converted.convert_to(&image, format, tags).map(|()| converted)
         };
         let read_mask = |path: &Option<PathBuf>| -> Result<Option<Bitmap>> {
             let Some(path) = path else { return Ok(None) };
-            let grey = read(path, PixelFormat::Gray8)?;
+            let grey = read(path, Levels::default(), PixelFormat::Gray8, ColourTags::default())?;
             let mask =
                 Bitmap::from_fn(layout.size(), |x, y| grey.data()[y * layout.width + x] >= 128)?;
             ensure!(mask.count() > 0, "{} marks no pixel; paint the area white", path.display());
@@ -49,10 +49,7 @@ impl Args {
         };
         // A resumed detector keeps its scene, and the masks that are not given anew.
         if let Some(path) = self.empty_scene.as_ref().filter(|_| detector.frames() == 0) {
-            let picture = match stream.is_bt709 && layout.format.has_colour() {
-                true => to_bt709(&read(path, PixelFormat::Rgb)?)?,
-                false => read(path, layout.format)?,
-            };
+            let picture = read(path, stream.levels, layout.format, stream.appearance.colour)?;
             detector.set_empty_scene(&picture.borrowed())?;
         }
         if let Some(mask) = read_mask(&self.ignore_mask)? {
@@ -63,18 +60,4 @@ impl Args {
         }
         Ok(())
     }
-}
-
-/// The YCbCr that a BT.709 video has for an RGB picture. The library's own conversion is BT.601,
-/// by which strong colours would differ enough from the video's to be foreground.
-fn to_bt709(rgb: &VideoFrame) -> Result<VideoFrame> {
-    let (layout, mut out) =
-        (Layout { format: PixelFormat::I420, ..rgb.layout() }, VideoFrame::default());
-    export(layout, Range::Full, out.reshape(layout, Range::Full)?, layout.width, |x, y| {
-        let [red, green, blue] = rgb.data().as_chunks().0[y * layout.width + x].map(f32::from);
-        let luma = 0.2126 * red + 0.7152 * green + 0.0722 * blue;
-        [luma, 128.0 + (blue - luma) / 1.8556, 128.0 + (red - luma) / 1.5748]
-            .map(|it| it.round() as u8)
-    })?;
-    Ok(out)
 }

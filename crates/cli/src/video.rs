@@ -1,5 +1,6 @@
 //! Frames that the command owns, and how often they come.
 
+use crate::colour::ColourTags;
 use anyhow::{Context, Result};
 use std::{str::FromStr, time::Duration};
 use stillwatch_compute::{Engine, Memory};
@@ -54,6 +55,20 @@ impl FromStr for Rate {
     }
 }
 
+/// How a frame's pixels are meant to be shown. It travels with the frame, into every output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Appearance {
+    /// A pixel's width and height, if it is not square.
+    pub pixel_aspect: Option<(u32, u32)>,
+    pub colour: ColourTags,
+}
+
+/// Reads a pixel aspect such as `16:11`. Headers use zeros for an unknown one.
+pub fn parse_aspect(text: &str, separator: char) -> Option<(u32, u32)> {
+    let ratio = Rate::from_ratio(text, separator)?;
+    (ratio.frames != ratio.seconds).then_some((ratio.frames, ratio.seconds))
+}
+
 /// One packed frame in a buffer that is used again and again.
 #[derive(Clone, Debug, Default)]
 pub struct VideoFrame {
@@ -64,6 +79,7 @@ pub struct VideoFrame {
     pub time: Duration,
     /// The source changed its pixel format here, though the decoder converts both to the same one.
     pub source_changed: bool,
+    pub appearance: Appearance,
 }
 
 impl VideoFrame {
@@ -100,22 +116,42 @@ impl VideoFrame {
 
     /// Becomes `source` in another pixel format, at that format's usual range.
     pub fn convert(&mut self, source: &Self, format: PixelFormat) -> Result<()> {
+        let is_rgb = format.has_colour() && format.usual_range() == Range::Full;
+        let colour = if is_rgb { ColourTags::default() } else { source.appearance.colour };
+        self.convert_to(source, format, colour)
+    }
+
+    /// The same, with the colours written for the matrix of `tags`.
+    pub fn convert_to(
+        &mut self,
+        source: &Self,
+        format: PixelFormat,
+        tags: ColourTags,
+    ) -> Result<()> {
         let (layout, range) = (Layout { format, ..source.layout }, format.usual_range());
-        self.time = source.time;
+        (self.time, self.appearance) =
+            (source.time, Appearance { colour: tags, ..source.appearance });
+        let from = source.appearance.colour;
+        let is_same_matrix = from.weights() == tags.weights();
         let data = self.reshape(layout, range)?;
-        if (source.layout, source.range) == (layout, range) {
+        if (source.layout, source.range) == (layout, range) && is_same_matrix {
             data.copy_from_slice(&source.data);
             return Ok(());
         }
         let colour = source.layout.format.has_colour();
         let mut picture = Picture::new(&mut Memory::default(), layout.size(), colour)?;
         picture.import(&Engine::default(), &source.borrowed(), 1);
+        if !is_same_matrix {
+            for (x, y) in (0..layout.height).flat_map(|y| (0..layout.width).map(move |x| (x, y))) {
+                picture.set_pixel(x, y, from.recode(picture.pixel(x, y), tags));
+            }
+        }
         Ok(export(layout, range, data, layout.packed_stride(), |x, y| picture.pixel(x, y))?)
     }
 
     /// Becomes `source`, which is grey or I420, at the size of `layout`, inventing no new values.
     pub fn resample(&mut self, source: &Self, layout: Layout) -> Result<()> {
-        self.time = source.time;
+        (self.time, self.appearance) = (source.time, source.appearance);
         let (mut from, mut to) = (source.data(), self.reshape(layout, source.range)?.iter_mut());
         for ((from_width, from_height), (width, height)) in
             source.layout.planes().zip(layout.planes())

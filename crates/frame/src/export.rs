@@ -33,7 +33,13 @@ pub fn export(
                 };
                 let bytes = match (layout.format, index) {
                     (PixelFormat::Gray16, _) => [luma(x); 4],
-                    (PixelFormat::Nv12, 1) => [chroma(1), chroma(2), 0, 0],
+                    (PixelFormat::P010, 0) => bytemuck::cast([u16::from(luma(x)) << 8; 2]),
+                    (PixelFormat::P010, _) => {
+                        bytemuck::cast([1, 2].map(|it| u16::from(chroma(it)) << 8))
+                    }
+                    (PixelFormat::Yv12, 1 | 2) => [chroma(3 - index); 4],
+                    (PixelFormat::Yvyu, _) => [luma(x), chroma(2), luma(x + 1), chroma(1)],
+                    (PixelFormat::Nv12 | PixelFormat::Nv16, 1) => [chroma(1), chroma(2), 0, 0],
                     (PixelFormat::Nv21, 1) => [chroma(2), chroma(1), 0, 0],
                     (PixelFormat::I420, 1 | 2) => [chroma(index); 4],
                     (PixelFormat::Yuyv, _) => [luma(x), chroma(1), luma(x + 1), chroma(2)],

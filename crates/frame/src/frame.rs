@@ -1,7 +1,7 @@
 //! A frame that borrows the host's pixels.
 
 use crate::import::Spare;
-use crate::{FrameError, Layout, PixelFormat, Range};
+use crate::{FrameError, Layout, PixelFormat, Range, Window};
 use core::{ops, time::Duration};
 use ndarray::{ArrayBase, ArrayView2, ArrayView3, Axis, Ix2, Ix3, ShapeBuilder, ViewRepr};
 
@@ -90,7 +90,7 @@ pub struct Frame<'a> {
     layout: Layout,
     pub(crate) planes: [Source<'a>; 3],
     range: Range,
-    pub(crate) bit_depth: u32,
+    window: Option<Window>,
     timestamp: Option<Duration>,
     depth: Option<DepthPlane<'a>>,
 }
@@ -98,7 +98,7 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     fn new(layout: Layout, planes: [Source<'a>; 3]) -> Self {
         let range = layout.format.usual_range();
-        Self { layout, planes, range, bit_depth: 16, timestamp: None, depth: None }
+        Self { layout, planes, range, window: None, timestamp: None, depth: None }
     }
 
     /// A frame with no padding, whose planes follow each other. `data` must be exactly that long.
@@ -111,7 +111,8 @@ impl<'a> Frame<'a> {
     }
 
     /// A frame in one buffer, with rows `stride` bytes apart. Chroma planes follow the luma, with
-    /// the same stride for NV12 and NV21 (rounded up to even) and half of it for I420.
+    /// the same stride for NV12, NV21, NV16 and P010 (rounded up to a whole pair), and half of it
+    /// for I420 and YV12.
     pub fn strided(layout: Layout, data: &'a [u8], stride: usize) -> Result<Self, FrameError> {
         let places = layout.locate_planes(stride, data.len())?;
         Ok(Self::new(
@@ -187,10 +188,34 @@ impl<'a> Frame<'a> {
 
     /// Says that only the low `bits` of each [`PixelFormat::Gray16`] sample are in use.
     pub fn with_bit_depth(self, bits: u32) -> Result<Self, FrameError> {
-        match bits {
-            8..=16 => Ok(Self { bit_depth: bits, ..self }),
-            _ => Err(FrameError::BitDepth(bits)),
+        let window = Window::new(0, bits.wrapping_sub(8)).ok_or(FrameError::BitDepth(bits))?;
+        Ok(Self { window: Some(window), ..self })
+    }
+
+    /// Gives a [`PixelFormat::Gray16`] frame that states no bit depth the window of its `stream`,
+    /// which [follows](Window::follow) the frames. One that does state it sets the stream's.
+    pub fn following(self, stream: &mut Option<Window>) -> Self {
+        if self.layout.format != PixelFormat::Gray16 {
+            return self;
         }
+        let sample = |index: usize| {
+            let (x, y) = (index % self.layout.width, index / self.layout.width);
+            match self.planes[0] {
+                Source::Rows(rows) => {
+                    u16::from_ne_bytes(rows.data[y * rows.stride..].as_chunks().0[x])
+                }
+                Source::Bytes(array) => u16::from_ne_bytes([array[[y, x, 0]], array[[y, x, 1]]]),
+                Source::Words(array) => array[[y, x]],
+            }
+        };
+        *stream =
+            self.window.or_else(|| Window::follow(*stream, self.layout.size().area(), sample));
+        Self { window: *stream, ..self }
+    }
+
+    /// How samples of two bytes become levels.
+    pub(crate) fn window(&self) -> Window {
+        self.window.filter(|_| self.layout.format == PixelFormat::Gray16).unwrap_or_default()
     }
 
     /// Adds a depth plane of the frame's size.

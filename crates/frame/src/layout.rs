@@ -35,6 +35,14 @@ pub enum PixelFormat {
     Rgba,
     /// Blue, green, red and an unused byte.
     Bgra,
+    /// A luma plane, then a plane of Cb, Cr pairs of half the width and the full height.
+    Nv16,
+    /// NV12 in samples of two bytes, in the CPU's byte order, whose high bits are in use.
+    P010,
+    /// A luma plane, then half-size Cr and Cb planes.
+    Yv12,
+    /// Y, Cr, Y, Cb for each two pixels.
+    Yvyu,
 }
 
 persist!(
@@ -50,6 +58,10 @@ persist!(
         Bgr,
         Rgba,
         Bgra,
+        Nv16,
+        P010,
+        Yv12,
+        Yvyu,
     }
 );
 
@@ -93,15 +105,17 @@ impl Sampling {
 
 impl PixelFormat {
     /// Every format.
-    pub const ALL: [Self; 11] = {
+    pub const ALL: [Self; 15] = {
         use PixelFormat::*;
-        [Gray8, Gray16, Nv12, Nv21, I420, Yuyv, Uyvy, Rgb, Bgr, Rgba, Bgra]
+        [Gray8, Gray16, Nv12, Nv21, I420, Yuyv, Uyvy, Rgb, Bgr, Rgba, Bgra, Nv16, P010, Yv12, Yvyu]
     };
 
     /// The name in messages, such as `NV12`.
     pub const fn name(self) -> &'static str {
-        ["GRAY8", "GRAY16", "NV12", "NV21", "I420", "YUYV", "UYVY", "RGB", "BGR", "RGBA", "BGRA"]
-            [self as usize]
+        [
+            "GRAY8", "GRAY16", "NV12", "NV21", "I420", "YUYV", "UYVY", "RGB", "BGR", "RGBA",
+            "BGRA", "NV16", "P010", "YV12", "YVYU",
+        ][self as usize]
     }
 
     /// Whether the format can hold colour.
@@ -112,8 +126,10 @@ impl PixelFormat {
     /// The range that a frame has unless it says otherwise: limited for YCbCr, else full.
     pub const fn usual_range(self) -> Range {
         match self {
-            Self::Nv12 | Self::Nv21 | Self::I420 | Self::Yuyv | Self::Uyvy => Range::Limited,
-            _ => Range::Full,
+            Self::Gray8 | Self::Gray16 | Self::Rgb | Self::Bgr | Self::Rgba | Self::Bgra => {
+                Range::Full
+            }
+            _ => Range::Limited,
         }
     }
 
@@ -126,8 +142,10 @@ impl PixelFormat {
             Self::Gray8 => const { &[each(1, 1, 1)] },
             Self::Gray16 => const { &[each(2, 1, 1)] },
             Self::Nv12 | Self::Nv21 => const { &[each(1, 1, 1), each(2, 2, 2)] },
-            Self::I420 => const { &[each(1, 1, 1), each(1, 2, 2), each(1, 2, 2)] },
-            Self::Yuyv | Self::Uyvy => const { &[each(4, 2, 1)] },
+            Self::Nv16 => const { &[each(1, 1, 1), each(2, 2, 1)] },
+            Self::P010 => const { &[each(2, 1, 1), each(4, 2, 2)] },
+            Self::I420 | Self::Yv12 => const { &[each(1, 1, 1), each(1, 2, 2), each(1, 2, 2)] },
+            Self::Yuyv | Self::Uyvy | Self::Yvyu => const { &[each(4, 2, 1)] },
             Self::Rgb | Self::Bgr => const { &[each(3, 1, 1)] },
             Self::Rgba | Self::Bgra => const { &[each(4, 1, 1)] },
         }
@@ -217,7 +235,8 @@ impl Layout {
     ) -> Result<[(usize, usize); 3], FrameError> {
         let (mut places, mut offset) = ([(0, 0); 3], 0_usize);
         for (plane, sampling) in self.format.planes().iter().enumerate() {
-            let stride = if plane == 0 { stride } else { sampling.row_bytes(stride) };
+            let columns = stride.div_ceil(self.format.planes()[0].bytes);
+            let stride = if plane == 0 { stride } else { sampling.row_bytes(columns) };
             let (needed, given) = (self.plane_len(plane, stride)?, len.saturating_sub(offset));
             if given < needed {
                 return Err(FrameError::ShortBuffer { plane, needed, given });

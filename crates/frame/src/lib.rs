@@ -27,6 +27,7 @@ mod import;
 mod layout;
 mod occupied;
 mod picture;
+mod window;
 
 pub use bitmap::Bitmap;
 pub use error::FrameError;
@@ -38,3 +39,4 @@ pub use layout::{Layout, MAX_PIXELS, MAX_SIDE, PixelFormat, Range};
 pub use ndarray;
 pub use occupied::Occupied;
 pub use picture::Picture;
+pub use window::Window;

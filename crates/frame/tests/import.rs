@@ -55,17 +55,21 @@ fn reference(
         let luma = 0.299 * red + 0.587 * green + 0.114 * blue;
         [luma, 128.0 + (blue - luma) / 1.772, 128.0 + (red - luma) / 1.402]
     };
+    let high =
+        |plane, at: usize, y| byte(plane, 2 * at + usize::from(cfg!(target_endian = "little")), y);
     let pair = x / 2;
     match format {
         Gray8 => ycbcr(byte(0, x, y), 128.0, 128.0),
-        Gray16 => {
-            ycbcr(byte(0, 2 * x + usize::from(cfg!(target_endian = "little")), y), 128.0, 128.0)
-        }
+        Gray16 => ycbcr(high(0, x, y), 128.0, 128.0),
         Nv12 => ycbcr(byte(0, x, y), byte(1, 2 * pair, y / 2), byte(1, 2 * pair + 1, y / 2)),
         Nv21 => ycbcr(byte(0, x, y), byte(1, 2 * pair + 1, y / 2), byte(1, 2 * pair, y / 2)),
         I420 => ycbcr(byte(0, x, y), byte(1, pair, y / 2), byte(2, pair, y / 2)),
         Yuyv => ycbcr(byte(0, 2 * x, y), byte(0, 4 * pair + 1, y), byte(0, 4 * pair + 3, y)),
         Uyvy => ycbcr(byte(0, 2 * x + 1, y), byte(0, 4 * pair, y), byte(0, 4 * pair + 2, y)),
+        Nv16 => ycbcr(byte(0, x, y), byte(1, 2 * pair, y), byte(1, 2 * pair + 1, y)),
+        P010 => ycbcr(high(0, x, y), high(1, 2 * pair, y / 2), high(1, 2 * pair + 1, y / 2)),
+        Yv12 => ycbcr(byte(0, x, y), byte(2, pair, y / 2), byte(1, pair, y / 2)),
+        Yvyu => ycbcr(byte(0, 2 * x, y), byte(0, 4 * pair + 3, y), byte(0, 4 * pair + 1, y)),
         Rgb => rgb(3, [0, 1, 2]),
         Bgr => rgb(3, [2, 1, 0]),
         Rgba => rgb(4, [0, 1, 2]),
@@ -170,7 +174,7 @@ proptest! {
             [60 + (x * 7 + y * 13) % 130, chroma(5), chroma(11)].map(|value| value as u8)
         };
         let stride = layout.packed_stride() + padding;
-        let mut buffer = vec![1; (stride + 2) * (layout.height + 1) * 2];
+        let mut buffer = vec![1; (stride + 4) * (layout.height + 1) * 2];
         export(layout, range, &mut buffer, stride, pixel).unwrap();
         prop_assert!(buffer[layout.packed_stride()..stride].iter().all(|&byte| byte == 1));
         let picture = import(&Frame::strided(layout, &buffer, stride).unwrap().with_range(range), 1);
@@ -206,4 +210,43 @@ fn the_bit_depth_chooses_the_bits_and_larger_samples_are_white() {
     let frame = Frame::try_from(array.view()).unwrap().with_bit_depth(10).unwrap();
     assert_eq!(import(&frame, 1).luma_view(), ndarray::arr2(&[[0, 128, 255, 255]]));
     assert_eq!(import(&frame, 2).luma_view(), ndarray::arr2(&[[64, 255]]));
+}
+
+/// A ramp from 20 to 219, as `black + step * level`, with one stuck pixel.
+fn ramp(black: u16, step: u16) -> Array2<u16> {
+    let level = |(y, x)| 20 + (x + y * 40) as u16 / 10;
+    let mut ramp = Array2::from_shape_fn((50, 40), |at| black + step * level(at));
+    ramp[[0, 0]] = u16::MAX;
+    ramp
+}
+
+fn followed(array: &Array2<u16>, window: &mut Option<stillwatch_frame::Window>) -> Array2<u8> {
+    import(&Frame::try_from(array.view()).unwrap().following(window), 1).luma_view().to_owned()
+}
+
+#[test]
+fn the_window_finds_the_bits_in_use() {
+    let expected = ramp(0, 1).mapv(|level| level.min(255) as u8);
+    for step in [1, 4, 16, 64, 256, 257] {
+        assert_eq!(followed(&ramp(0, step), &mut None), expected, "{step}");
+    }
+}
+
+#[test]
+fn a_thermal_scene_is_magnified_with_room_on_both_sides() {
+    let levels = followed(&ramp(7800, 2), &mut None);
+    let (cold, warm) = (levels[[0, 1]], levels[[49, 39]]);
+    assert!(cold > 64 && warm < 192 && warm - cold >= 32, "{cold} to {warm}");
+}
+
+#[test]
+fn the_window_stays_for_a_hot_object_and_moves_for_a_brighter_scene() {
+    let (mut window, mut scene) = (None, ramp(0, 4));
+    followed(&Array2::zeros((50, 40)), &mut window);
+    assert_eq!(window, None);
+    let before = followed(&scene, &mut window);
+    scene.slice_mut(s![..8, ..]).fill(9000);
+    let after = followed(&scene, &mut window);
+    assert_eq!((after[[4, 4]], after.row(30)), (255, before.row(30)));
+    assert_eq!(followed(&ramp(0, 16), &mut window), before);
 }

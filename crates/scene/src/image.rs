@@ -126,7 +126,7 @@ impl Image {
         let len = if stride == layout.packed_stride() {
             layout.packed_len()
         } else {
-            layout.planes().map(|(_, rows)| rows * (stride + 1)).sum()
+            layout.planes().map(|(_, rows)| rows * (stride + 3)).sum()
         };
         let key = self.time.as_micros() as u64;
         let mut data: Vec<u8> = (0..len as u64).map(|at| hash([key, at]) as u8).collect();

@@ -1,16 +1,21 @@
 //! Video from files, folders and streams, decoded on a thread of its own.
 
 mod clock;
+mod deep;
 mod images;
 mod piped;
+mod rate;
 mod showinfo;
+mod stdin;
+mod tiff;
 mod y4m;
 
-pub use images::{frames_place, is_image, read_image};
+pub use deep::Levels;
+pub use images::{frames_place, is_image, list_images, read_image};
 
 use crate::ffmpeg::{self, Process};
 use crate::interrupt;
-use crate::video::{Rate, VideoFrame};
+use crate::video::{Appearance, Rate, VideoFrame};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clock::Clock;
 use std::path::Path;
@@ -30,13 +35,15 @@ pub struct Header {
     pub rate: Option<Rate>,
     pub duration: Option<Duration>,
     pub frames: Option<u64>,
-    pub is_bt709: bool,
+    pub levels: Levels,
 }
 
 /// The outcome of asking for the next frame.
 pub enum Decoded {
     /// The buffer holds a frame, with this timestamp in microseconds if it has one.
     Frame(Option<i64>),
+    /// A frame is lost, for this reason, but more may follow.
+    Unreadable(String),
     End,
     /// The source ended in the middle of a frame, for this reason.
     CutShort(String),
@@ -73,8 +80,9 @@ pub struct Stream {
     /// The nominal rate. Timestamps may depart from it.
     pub rate: Rate,
     pub duration: Option<Duration>,
-    /// Whether its YCbCr is said to follow BT.709, and not BT.601.
-    pub is_bt709: bool,
+    pub appearance: Appearance,
+    /// How its samples of more than 8 bits became levels.
+    pub levels: Levels,
 }
 
 enum Message {
@@ -126,7 +134,7 @@ impl Input {
             let ending = decode_all(&mut *decoder, timing, &buffers, &sender);
             sender.send(Message::End(ending))
         });
-        let stream = describe(Layout::default(), Header::default(), timing);
+        let stream = describe(&VideoFrame::default(), Header::default(), timing);
         let current = VideoFrame::default();
         let mut input = Self {
             name,
@@ -208,14 +216,14 @@ fn open_source(path: &Path) -> Result<(Box<dyn Decoder>, Option<Process>)> {
         piped::open(source).map(|(decoder, process)| (Box::new(decoder) as _, Some(process)))
     };
     let metadata = match (path.to_str(), fs::metadata(path)) {
-        (Some("-"), _) => return through_ffmpeg(piped::Source::StandardInput),
+        (Some("-"), _) => return stdin::open(),
         (Some(url), Err(_)) if url.contains("://") => {
             return through_ffmpeg(piped::Source::Url(url));
         }
         (_, metadata) => metadata?,
     };
     ensure!(!metadata.is_file() || metadata.len() > 0, "the file is empty");
-    if metadata.is_dir() || is_image(path) {
+    if metadata.is_dir() || is_image(path) && !images::is_animation(path) {
         Ok((Box::new(images::Images::open(path)?), None))
     } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("y4m")) {
         Ok((Box::new(y4m::Y4m::open(path)?), None))
@@ -224,24 +232,33 @@ fn open_source(path: &Path) -> Result<(Box<dyn Decoder>, Option<Process>)> {
     }
 }
 
-/// Fills buffers until the source ends or nobody listens. Returns why it was cut short, if it was.
+/// Fills buffers until the source ends or nobody listens. Returns how it was damaged, if it was.
 fn decode_all(
     decoder: &mut dyn Decoder,
     timing: Timing,
     buffers: &Receiver<VideoFrame>,
     messages: &Sender<Message>,
 ) -> Result<Option<String>> {
-    let mut clock = None;
-    for mut frame in buffers {
-        let timestamp = match decoder.decode(&mut frame)? {
-            Decoded::Frame(timestamp) => timestamp.filter(|_| matches!(timing, Timing::Own(_))),
-            Decoded::End => break,
-            Decoded::CutShort(cause) => return Ok(Some(cause)),
+    let (mut clock, mut first_loss, mut losses) = (None::<Clock>, None, 0);
+    'frames: for mut frame in buffers {
+        let timestamp = loop {
+            match decoder.decode(&mut frame)? {
+                Decoded::Frame(timestamp) => {
+                    break timestamp.filter(|_| matches!(timing, Timing::Own(_)));
+                }
+                Decoded::End => break 'frames,
+                Decoded::CutShort(cause) => return Ok(Some(cause)),
+                Decoded::Unreadable(cause) => {
+                    (first_loss, losses) = (first_loss.or(Some(cause)), losses + 1);
+                    // Later frames keep their times.
+                    clock.as_mut().map(|clock| clock.tick(None));
+                }
+            }
         };
         let clock = match &mut clock {
             Some(clock) => clock,
             None => {
-                let stream = describe(frame.layout(), decoder.header(), timing);
+                let stream = describe(&frame, decoder.header(), timing);
                 messages.send(Message::Opened(stream))?;
                 clock.insert(Clock::new(stream.rate))
             }
@@ -249,14 +266,21 @@ fn decode_all(
         frame.time = clock.tick(timestamp);
         messages.send(Message::Frame(frame))?;
     }
-    Ok(None)
+    Ok(first_loss
+        .map(|cause| if losses > 1 { format!("{cause} (and {} more)", losses - 1) } else { cause }))
 }
 
-fn describe(layout: Layout, header: Header, timing: Timing) -> Stream {
+fn describe(first: &VideoFrame, header: Header, timing: Timing) -> Stream {
     let (rate, duration) = match timing {
         Timing::Own(fallback) => (header.rate.unwrap_or(fallback), header.duration),
         Timing::Fixed(rate) => (rate, None),
     };
     let duration = header.frames.map(|frames| rate.time_of(frames)).or(duration);
-    Stream { layout, rate, duration, is_bt709: header.is_bt709 }
+    Stream {
+        layout: first.layout(),
+        rate,
+        duration,
+        appearance: first.appearance,
+        levels: header.levels,
+    }
 }

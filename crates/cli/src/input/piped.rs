@@ -1,20 +1,24 @@
 //! Anything that ffmpeg can decode, as raw frames through a pipe.
 
-use super::showinfo::{self, FrameInfo, Parser};
-use super::{Decoded, Decoder, Header};
+use super::showinfo::{FrameInfo, Parser};
+use super::{Decoded, Decoder, Header, rate};
 use crate::ffmpeg::{self, Process};
 use crate::video::VideoFrame;
-use anyhow::{Context, Result, ensure};
-use std::io::{self, BufRead, BufReader, IsTerminal, PipeReader, Read};
+use anyhow::{Context, Result};
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, PipeReader, Read};
 use std::path::{self, Path};
+use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-use stillwatch::MAX_PIXELS;
+use stillwatch::{Layout, MAX_PIXELS, PixelFormat};
 
 /// How long a network source may be silent before it counts as gone.
 const NETWORK_TIMEOUT: Duration = Duration::from_secs(30);
 /// A frame is logged before it is sent, so only an ffmpeg with another log format takes this long.
 const LOG_TIMEOUT: Duration = Duration::from_secs(60);
+/// The most bytes of frames that wait while the rate is measured.
+const READ_AHEAD: usize = 128 << 20;
 
 pub enum Source<'a> {
     File(&'a Path),
@@ -26,48 +30,55 @@ pub struct Piped {
     pixels: BufReader<PipeReader>,
     infos: Receiver<FrameInfo>,
     header: Header,
+    /// The first frames, which were read to measure the rate.
+    ahead: Option<VecDeque<(Decoded, VideoFrame)>>,
+    deep: Vec<u8>,
 }
 
 pub fn open(source: Source<'_>) -> Result<(Piped, Process)> {
     let mut command = ffmpeg::command("verbose");
     command.args(["-max_error_rate", "1", "-max_pixels", &MAX_PIXELS.to_string()]);
+    // Without this, ffmpeg closes the gaps in a transport stream.
+    command.arg("-copyts");
+    // Cover art is not video.
+    command.args(["-discard:v", "all", "-discard:V", "default"]);
     let timeout = NETWORK_TIMEOUT.as_micros().to_string();
     match source {
+        Source::File(file) if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("sdp")) => {
+            command
+                .args(["-protocol_whitelist", "file,udp,rtp,srtp", "-i"])
+                .arg(path::absolute(file)?)
+        }
         // An absolute path is never taken for an option or a protocol.
         Source::File(file) => command.arg("-i").arg(path::absolute(file)?),
         Source::Url(url) if url.starts_with("rtsp") => {
             command.args(["-rtsp_flags", "prefer_tcp", "-timeout", &timeout, "-i", url])
         }
+        // RTP has its own limit of 10 s, and refuses the option for one.
+        Source::Url(url) if url.starts_with("rtp:") => command.args(["-i", url]),
         Source::Url(url) => command.args(["-rw_timeout", &timeout, "-i", url]),
-        Source::StandardInput => {
-            ensure!(!io::stdin().is_terminal(), "it is a terminal; pipe a video into it");
-            command.args(["-i", "pipe:0"])
-        }
+        Source::StandardInput => command.args(["-i", "pipe:0"]).stdin(Stdio::piped()),
     };
+    // With no `-map`, ffmpeg takes the default video stream, or else the largest.
+    let mut parser = Parser::new();
+    command.args(["-an", "-sn", "-dn"]).args(parser.options());
     // Left alone, ffmpeg would repeat or drop frames to fit a rate, and scale to the first size.
-    command.args([
-        "-map",
-        "0:V:0",
-        "-vf",
-        showinfo::FILTERS,
-        "-fps_mode",
-        "passthrough",
-        "-noautoscale",
-    ]);
+    command.args(["-fps_mode", "passthrough", "-noautoscale"]);
     // Raw output needs no timestamps, but ffmpeg reports an error for each one that repeats.
     command.args(["-bsf:v", "setts=ts=N", "-f", "rawvideo", "-avioflags", "direct", "pipe:1"]);
 
-    let ((sender, infos), mut parser) = (mpsc::channel(), Parser::default());
+    let (sender, infos) = mpsc::channel();
     let (pixels, output) = ffmpeg::frame_channel()?;
     let process = Process::spawn(command.stdout(output), move |line| {
         // The log is drained to its end even when nobody wants frames any more.
-        let _ = parser.line(line).map(|info| sender.send(info));
+        let _ = parser.line(line).map(|info| sender.send(info).ok());
     })?;
-    Ok((Piped { pixels: BufReader::new(pixels), infos, header: Header::default() }, process))
+    let (pixels, header) = (BufReader::new(pixels), Header::default());
+    Ok((Piped { pixels, infos, header, ahead: None, deep: Vec::new() }, process))
 }
 
-impl Decoder for Piped {
-    fn decode(&mut self, frame: &mut VideoFrame) -> Result<Decoded> {
+impl Piped {
+    fn read(&mut self, frame: &mut VideoFrame) -> Result<Decoded> {
         if self.pixels.fill_buf()?.is_empty() {
             return Ok(Decoded::End);
         }
@@ -75,11 +86,48 @@ impl Decoder for Piped {
             .infos
             .recv_timeout(LOG_TIMEOUT)
             .context("ffmpeg's log does not describe a frame")?;
-        (self.header, frame.source_changed) = (info.header, info.source_changed);
-        Ok(match self.pixels.read_exact(frame.reshape(info.layout, info.range)?) {
+        self.header = Header { levels: self.header.levels, ..info.header };
+        (frame.source_changed, frame.appearance) = (info.source_changed, info.appearance);
+        let read = if info.layout.format == PixelFormat::Gray16 {
+            let out =
+                frame.reshape(Layout { format: PixelFormat::Gray8, ..info.layout }, info.range)?;
+            self.deep.resize(2 * out.len(), 0);
+            let read = self.pixels.read_exact(&mut self.deep);
+            read.map(|()| self.header.levels.narrow_bytes(&self.deep, out))
+        } else {
+            self.pixels.read_exact(frame.reshape(info.layout, info.range)?)
+        };
+        Ok(match read {
             Ok(()) => Decoded::Frame(info.timestamp),
             Err(error) => Decoded::CutShort(format!("ffmpeg sent part of a frame: {error}")),
         })
+    }
+
+    /// Reads frames until their timestamps settle the rate.
+    fn read_ahead(&mut self) -> Result<VecDeque<(Decoded, VideoFrame)>> {
+        let (mut ahead, mut timestamps, mut bytes) = (VecDeque::new(), Vec::new(), 0);
+        while !rate::is_settled(self.header.rate, &timestamps) && bytes < READ_AHEAD {
+            let mut frame = VideoFrame::default();
+            let decoded = self.read(&mut frame)?;
+            timestamps.push(if let Decoded::Frame(timestamp) = decoded { timestamp } else { None });
+            bytes += frame.data().len();
+            ahead.push_back((decoded, frame));
+        }
+        self.header.rate = rate::measure(self.header.rate, &timestamps);
+        Ok(ahead)
+    }
+}
+
+impl Decoder for Piped {
+    fn decode(&mut self, frame: &mut VideoFrame) -> Result<Decoded> {
+        if self.ahead.is_none() {
+            self.ahead = Some(self.read_ahead()?);
+        }
+        let Some((decoded, early)) = self.ahead.as_mut().and_then(VecDeque::pop_front) else {
+            return self.read(frame);
+        };
+        *frame = early;
+        Ok(decoded)
     }
 
     fn header(&self) -> Header {

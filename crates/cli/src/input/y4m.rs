@@ -1,13 +1,14 @@
 //! YUV4MPEG2 files in any sampling and bit depth.
 
-use super::{Decoded, Decoder, Header};
-use crate::video::{Rate, VideoFrame};
+use super::{Decoded, Decoder, Header, Levels};
+use crate::video::{Rate, VideoFrame, parse_aspect};
 use anyhow::{Context, Result, bail};
 use std::fs::File;
-use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 use stillwatch::{Layout, PixelFormat, Range};
 
+pub const MAGIC: &str = "YUV4MPEG2 ";
 const MAX_LINE: u64 = 4096;
 
 /// How a file holds its samples.
@@ -83,6 +84,7 @@ struct Format {
     range: Range,
     sampling: Sampling,
     rate: Option<Rate>,
+    pixel_aspect: Option<(u32, u32)>,
 }
 
 impl Format {
@@ -106,15 +108,17 @@ impl Format {
             range,
             sampling,
             rate: tag("F").and_then(|it| Rate::from_ratio(it, ':')),
+            pixel_aspect: tag("A").and_then(|it| parse_aspect(it, ':')),
         })
     }
 }
 
 pub struct Y4m {
-    file: BufReader<File>,
+    file: BufReader<Box<dyn Read + Send>>,
     file_bytes: u64,
     format: Format,
     raw: Vec<u8>,
+    levels: Levels,
     /// The time at the last header, and the frames since.
     start: i64,
     frames: u64,
@@ -122,10 +126,14 @@ pub struct Y4m {
 
 impl Y4m {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut file = BufReader::new(File::open(path)?);
-        let file_bytes = file.get_ref().metadata()?.len();
-        let header = read_line(&mut file)?;
-        let Some(tags) = header.strip_prefix("YUV4MPEG2 ") else {
+        Self::new(File::open(path)?, path.metadata()?.len())
+    }
+
+    /// A stream whose length is not known has 0 `file_bytes`.
+    pub fn new(source: impl Read + Send + 'static, file_bytes: u64) -> Result<Self> {
+        let mut file = BufReader::new(Box::new(source) as _);
+        let header = read_text(&mut file)?;
+        let Some(tags) = header.strip_prefix(MAGIC) else {
             bail!("it does not start with YUV4MPEG2, as a Y4M file does")
         };
         Ok(Self {
@@ -133,6 +141,7 @@ impl Y4m {
             file_bytes,
             format: Format::parse(tags)?,
             raw: Vec::new(),
+            levels: Levels::default(),
             start: 0,
             frames: 0,
         })
@@ -144,20 +153,24 @@ impl Y4m {
     }
 }
 
-fn read_line(file: &mut impl BufRead) -> Result<String> {
+pub fn read_line(file: &mut impl BufRead) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
     file.take(MAX_LINE).read_until(b'\n', &mut line)?;
-    Ok(String::from_utf8_lossy(&line).into_owned())
+    Ok(line)
+}
+
+fn read_text(file: &mut impl BufRead) -> Result<String> {
+    Ok(String::from_utf8_lossy(&read_line(file)?).into_owned())
 }
 
 impl Decoder for Y4m {
     fn decode(&mut self, frame: &mut VideoFrame) -> Result<Decoded> {
-        let (mut line, before) = (read_line(&mut self.file)?, self.format.sampling);
+        let (mut line, before) = (read_text(&mut self.file)?, self.format.sampling);
         // Files that were joined end to end have another header in the middle.
-        if let Some(tags) = line.strip_prefix("YUV4MPEG2 ") {
+        if let Some(tags) = line.strip_prefix(MAGIC) {
             (self.start, self.frames) = (self.timestamp().unwrap_or(0), 0);
             self.format = Format::parse(tags)?;
-            line = read_line(&mut self.file)?;
+            line = read_text(&mut self.file)?;
         }
         if line.is_empty() {
             return Ok(Decoded::End);
@@ -167,12 +180,16 @@ impl Decoder for Y4m {
         }
         let Format { layout, range, sampling, .. } = self.format;
         frame.source_changed = sampling != before;
+        frame.appearance.pixel_aspect = self.format.pixel_aspect;
         let out = frame.reshape(layout, range)?;
         let read = if sampling == Sampling::I420 || (sampling.chroma, sampling.bits) == (None, 8) {
             self.file.read_exact(out)
         } else {
             self.raw.resize(sampling.frame_bytes(layout), 0);
-            self.file.read_exact(&mut self.raw).map(|()| sampling.narrow(layout, &self.raw, out))
+            self.file.read_exact(&mut self.raw).map(|()| match (sampling.chroma, sampling.bits) {
+                (None, 16) => self.levels.narrow_bytes(&self.raw, out),
+                _ => sampling.narrow(layout, &self.raw, out),
+            })
         };
         if read.as_ref().is_err_and(|error| error.kind() == ErrorKind::UnexpectedEof) {
             return Ok(Decoded::CutShort("it ends in the middle of a frame".into()));
@@ -186,6 +203,6 @@ impl Decoder for Y4m {
     fn header(&self) -> Header {
         let frame_bytes = "FRAME\n".len() + self.format.sampling.frame_bytes(self.format.layout);
         let frames = Some(self.file_bytes / frame_bytes as u64).filter(|&frames| frames > 0);
-        Header { rate: self.format.rate, frames, ..Header::default() }
+        Header { rate: self.format.rate, frames, levels: self.levels, ..Header::default() }
     }
 }

@@ -23,6 +23,12 @@ pub fn is_stream(path: &Path) -> bool {
 fn resolved(path: &Path) -> io::Result<PathBuf> {
     let path = path::absolute(path)?;
     match (fs::canonicalize(&path), path.parent(), path.file_name()) {
+        // A link to a file that is yet to be written. A loop of links gives another error.
+        (Err(error), Some(parent), _)
+            if error.kind() == io::ErrorKind::NotFound && path.is_symlink() =>
+        {
+            resolved(&parent.join(path.read_link()?))
+        }
         (Err(_), Some(parent), Some(name)) => Ok(resolved(parent)?.join(name)),
         (canonical, ..) => canonical,
     }

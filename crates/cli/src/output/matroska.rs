@@ -1,6 +1,6 @@
 //! Just enough Matroska (RFC 9559) to hand ffmpeg raw frames with their timestamps.
 
-use crate::video::Rate;
+use crate::video::{Appearance, Rate};
 use std::time::Duration;
 use stillwatch::Layout;
 
@@ -18,6 +18,12 @@ const DEFAULT_DURATION: &[u8] = &[0x23, 0xe3, 0x83];
 const VIDEO: &[u8] = &[0xe0];
 const PIXEL_WIDTH: &[u8] = &[0xb0];
 const PIXEL_HEIGHT: &[u8] = &[0xba];
+const DISPLAY_WIDTH: &[u8] = &[0x54, 0xb0];
+const DISPLAY_HEIGHT: &[u8] = &[0x54, 0xba];
+const COLOUR: &[u8] = &[0x55, 0xb0];
+const MATRIX_COEFFICIENTS: &[u8] = &[0x55, 0xb1];
+const TRANSFER_CHARACTERISTICS: &[u8] = &[0x55, 0xba];
+const PRIMARIES: &[u8] = &[0x55, 0xbb];
 const FOUR_CC: &[u8] = &[0x2e, 0xb5, 0x24];
 const CLUSTER: &[u8] = &[0x1f, 0x43, 0xb6, 0x75];
 const TIMESTAMP: &[u8] = &[0xe7];
@@ -39,10 +45,19 @@ fn number(id: &[u8], value: u64) -> Vec<u8> {
 }
 
 /// The start of a stream of grey or I420 frames, timed in microseconds.
-pub fn header(layout: Layout, rate: Rate) -> Vec<u8> {
+pub fn header(layout: Layout, appearance: Appearance, rate: Rate) -> Vec<u8> {
+    let (across, down) = appearance.pixel_aspect.unwrap_or((1, 1));
+    let colour = [
+        number(MATRIX_COEFFICIENTS, appearance.colour.matrix.into()),
+        number(TRANSFER_CHARACTERISTICS, appearance.colour.transfer.into()),
+        number(PRIMARIES, appearance.colour.primaries.into()),
+    ];
     let video = [
         number(PIXEL_WIDTH, layout.width as u64),
         number(PIXEL_HEIGHT, layout.height as u64),
+        number(DISPLAY_WIDTH, layout.width as u64 * u64::from(across)),
+        number(DISPLAY_HEIGHT, layout.height as u64 * u64::from(down)),
+        element(COLOUR, &colour.concat()),
         element(FOUR_CC, if layout.format.has_colour() { b"I420" } else { b"Y800" }),
     ];
     let track = [

@@ -82,7 +82,7 @@ impl<'a> VideoTarget<'a> {
         }?;
         let encoder = || -> Result<Box<dyn Encoder>> {
             Ok(match self.kind {
-                Kind::Y4m => Box::new(y4m::Y4m::new(destination.open()?, layout, rate)?),
+                Kind::Y4m => Box::new(y4m::Y4m::new(destination.open()?, rate)),
                 Kind::Images => Box::new(images::Images::new(destination.working_path())),
                 Kind::Gif => Box::new(gif::Gif::new(destination.open()?, size, rate)?),
                 Kind::Piped(container) => Box::new(piped::Piped::new(

@@ -17,6 +17,8 @@ pub struct Piped {
     pipe: ChildStdin,
     process: Process,
     earliest: Duration,
+    /// The rate, until the header is sent. That waits for the first frame's appearance.
+    rate: Option<Rate>,
 }
 
 impl Piped {
@@ -28,7 +30,7 @@ impl Piped {
             // H.264 in 4:2:0 has no odd sizes. B-frames would upset a variable rate's duration.
             command.args([
                 "-vf",
-                "scale=ceil(iw/2)*2:ceil(ih/2)*2:flags=neighbor,setsar=1",
+                "scale=ceil(iw/2)*2:ceil(ih/2)*2:flags=neighbor",
                 "-c:v",
                 "libx264",
             ]);
@@ -42,9 +44,7 @@ impl Piped {
         command.args(["-f", container, "-y"]).arg(path::absolute(path)?);
         let mut process =
             Process::spawn(command.stdin(Stdio::piped()).stdout(Stdio::null()), |_| ())?;
-        let mut piped = Self { pipe: process.take_stdin(), process, earliest: Duration::ZERO };
-        piped.send(&matroska::header(layout, rate))?;
-        Ok(piped)
+        Ok(Self { pipe: process.take_stdin(), process, earliest: Duration::ZERO, rate: Some(rate) })
     }
 
     fn send(&mut self, bytes: &[u8]) -> Result<()> {
@@ -58,6 +58,9 @@ impl Piped {
 
 impl Encoder for Piped {
     fn write(&mut self, frame: &VideoFrame) -> Result<()> {
+        if let Some(rate) = self.rate.take() {
+            self.send(&matroska::header(frame.layout(), frame.appearance, rate))?;
+        }
         let time = frame.time.max(self.earliest);
         self.earliest = time + MIN_STEP;
         self.send(&matroska::frame_header(time, frame.data().len()))?;

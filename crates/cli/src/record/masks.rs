@@ -27,6 +27,7 @@ impl Recorder for MaskVideo {
     fn record(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<()> {
         mask_frame(detector, &mut self.mask)?;
         self.mask.time = frame.time;
+        self.mask.appearance.pixel_aspect = frame.appearance.pixel_aspect;
         self.writer.write(&self.mask)
     }
 

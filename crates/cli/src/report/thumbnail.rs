@@ -90,6 +90,7 @@ fn view(bounds: Rect, size: Size) -> Rect {
 fn crop(frame: &VideoFrame, view: Rect) -> Result<VideoFrame> {
     let (layout, mut part) =
         (Layout::new(PixelFormat::I420, view.width, view.height), VideoFrame::default());
+    part.appearance = frame.appearance;
     let (mut from, mut to) = (frame.data(), part.reshape(layout, Range::Limited)?.iter_mut());
     for (((stride, rows), (width, height)), step) in
         frame.layout().planes().zip(layout.planes()).zip([1, 2, 2])

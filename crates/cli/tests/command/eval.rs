@@ -87,3 +87,16 @@ fn tracks_are_scored_from_motchallenge_files() {
     folder.write("t.txt", "1,7,0,0,10");
     folder.refuses("eval t.txt truth.txt", &["t.txt, line 1", "5 fields"]);
 }
+
+#[test]
+fn cdnet_results_may_cover_only_the_scored_frames_and_its_roi_counts() {
+    let folder = Folder::new();
+    write_cdnet_video(&folder, "highway");
+    folder.write("highway/temporalROI.txt", "2 2");
+    folder.write_image("m/bin000002.png", ROW, |x, _| [255, 0, 255, 0, 0, 0][x as usize]);
+    assert_eq!(scores(&folder, "m highway")["f_measure"], 0.5);
+    folder.write_image("highway/ROI.bmp", ROW, |x, _| if x == 2 { 0 } else { 255 });
+    assert_eq!(scores(&folder, "m highway")["f_measure"], 2.0 / 3.0);
+    folder.write("highway/temporalROI.txt", "2 3");
+    folder.refuses("eval m highway", &["m ends after 1 frames"]);
+}

@@ -83,8 +83,9 @@ fn images_go_by_their_numbers_and_stray_files_are_passed_over() {
 
     folder.write("in/cam 30.png", "half");
     assert_has(&folder.run("detect in"), &["30 frames", "truncated", "cam 30.png"]);
-    folder.write("in/Cam 6.PNG", "half");
-    folder.refuses("detect in", &["Cam 6.PNG"]);
+    folder.write("in/Cam 6.PNG", "");
+    let said = folder.run("detect in --frame-rate 10");
+    assert_has(&said, &["29 frames", "00:02.9", "warning", "Cam 6.PNG", "1 more"]);
 }
 
 #[test]

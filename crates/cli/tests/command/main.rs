@@ -4,6 +4,7 @@ mod detect;
 mod eval;
 #[cfg(target_os = "linux")]
 mod failures;
+mod files;
 mod formats;
 mod inputs;
 mod settings;

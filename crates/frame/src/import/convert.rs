@@ -1,7 +1,7 @@
 //! From a row in any pixel format to full-range YCbCr.
 
 use super::{Planes, Rows};
-use crate::{Frame, PixelFormat, Range};
+use crate::{Frame, PixelFormat, Range, Window};
 use stillwatch_compute::{Isa, LANES, Lanes, Level, dispatch};
 
 /// Pixels converted at a time: those of one block of subsampled chroma.
@@ -20,13 +20,13 @@ const CHROMA_STRETCH: i16 = 291;
 pub struct Encoding {
     pub format: PixelFormat,
     pub range: Range,
-    pub bit_depth: u32,
+    pub window: Window,
 }
 
 impl Encoding {
     #[inline]
     pub fn of(frame: &Frame<'_>) -> Self {
-        Self { format: frame.layout().format, range: frame.range(), bit_depth: frame.bit_depth }
+        Self { format: frame.layout().format, range: frame.range(), window: frame.window() }
     }
 }
 
@@ -62,17 +62,27 @@ pub fn convert(level: Level, encoding: Encoding, rows: Rows<'_>, len: usize, out
 
 /// Converts an even number of pixels, and no fewer than a chunk.
 fn chunks(level: Level, encoding: Encoding, rows: Rows<'_>, len: usize, out: Planes<'_>) {
+    // Rows that are another format's, but for the order of Cb and Cr, share its loop.
+    let [luma, cb, cr] = out;
+    let (format, out) = match encoding.format {
+        PixelFormat::Nv16 => (PixelFormat::Nv12, [luma, cb, cr]),
+        PixelFormat::Nv21 => (PixelFormat::Nv12, [luma, cr, cb]),
+        PixelFormat::Yv12 => (PixelFormat::I420, [luma, cr, cb]),
+        PixelFormat::Yvyu => (PixelFormat::Yuyv, [luma, cr, cb]),
+        format => (format, [luma, cb, cr]),
+    };
     // Each format gets its own loop, in which all lengths are constants.
     macro_rules! each_format {
         ($($format:ident)*) => {
-            match encoding.format {
+            match format {
                 $(PixelFormat::$format => dispatch!(level, isa => {
                     chunks_of(isa, PixelFormat::$format, encoding, rows, len, out)
                 }),)*
+                _ => unreachable!("it shares a loop"),
             }
         };
     }
-    each_format!(Gray8 Gray16 Nv12 Nv21 I420 Yuyv Uyvy Rgb Bgr Rgba Bgra)
+    each_format!(Gray8 Gray16 Nv12 P010 I420 Yuyv Uyvy Rgb Bgr Rgba Bgra)
 }
 
 #[inline(always)]
@@ -105,23 +115,20 @@ fn chunks_of<I: Isa>(
             Chunk { range: encoding.range, luma: &mut luma[x..][..CHUNK], chroma: [cb, cr] };
         match format {
             Gray8 => out.luma_bytes(isa, first),
-            Gray16 => {
-                let mut bytes = [0; CHUNK];
-                for (byte, &sample) in bytes.iter_mut().zip(first.as_chunks().0) {
-                    *byte = narrow(sample, encoding.bit_depth - 8);
-                }
-                out.luma_bytes(isa, &bytes);
+            Gray16 => out.luma_bytes(isa, &narrow(first, encoding.window)),
+            P010 => {
+                out.luma_bytes(isa, &narrow(first, Window::default()));
+                out.halved_chroma(isa.widen_pairs(&narrow(second, Window::default())));
             }
-            I420 => {
+            I420 | Yv12 => {
                 out.luma_bytes(isa, first);
                 out.halved_chroma([isa.widen(second), isa.widen(third)]);
             }
-            Nv12 | Nv21 => {
-                let [even, odd] = isa.widen_pairs(second);
+            Nv12 | Nv21 | Nv16 => {
                 out.luma_bytes(isa, first);
-                out.halved_chroma(if format == Nv12 { [even, odd] } else { [odd, even] });
+                out.halved_chroma(isa.widen_pairs(second));
             }
-            Yuyv | Uyvy => {
+            Yuyv | Yvyu | Uyvy => {
                 let [even, odd] = unzip(isa, first);
                 let (luma, chroma) = if format == Yuyv { (even, odd) } else { (odd, even) };
                 out.luma_bytes(isa, luma.as_flattened());
@@ -136,10 +143,14 @@ fn chunks_of<I: Isa>(
     }
 }
 
-/// A 16-bit sample without its lowest `shift` bits.
+/// The levels of a chunk of 16-bit samples.
 #[inline(always)]
-pub fn narrow(bytes: [u8; 2], shift: u32) -> u8 {
-    u16::from_ne_bytes(bytes).wrapping_shr(shift).min(255) as u8
+fn narrow(samples: &[u8], window: Window) -> [u8; CHUNK] {
+    let mut levels = [0; CHUNK];
+    for (level, &sample) in levels.iter_mut().zip(samples.as_chunks().0) {
+        *level = window.level(u16::from_ne_bytes(sample));
+    }
+    levels
 }
 
 /// The even and the odd bytes of four blocks.

@@ -3,9 +3,9 @@
 //! Conversion is linear, so rows are averaged as they come, and only their mean is converted.
 //! Columns are averaged after that, when each plane has one byte a pixel.
 
-use super::convert::{Encoding, convert, narrow};
+use super::convert::{Encoding, convert};
 use super::{Planes, Rows, SPAN, SPAN_BYTES, Spare, span};
-use crate::{Frame, PixelFormat};
+use crate::{Frame, PixelFormat, Window};
 use stillwatch_compute::{Isa, LANES, Level, dispatch};
 
 /// In 32,768ths.
@@ -35,8 +35,11 @@ impl Reducer {
         let layout = frame.layout();
         let rows = y * scale..layout.height.min((y + 1) * scale);
         // Samples of two bytes cannot be added bytewise. They are cut to one as they are added.
-        let shift = (layout.format == PixelFormat::Gray16).then(|| frame.bit_depth - 8);
-        let format = if shift.is_some() { PixelFormat::Gray8 } else { layout.format };
+        let (format, window) = match layout.format {
+            PixelFormat::Gray16 => (PixelFormat::Gray8, Some(frame.window())),
+            PixelFormat::P010 => (PixelFormat::Nv12, Some(frame.window())),
+            format => (format, None),
+        };
         let encoding = Encoding { format, ..Encoding::of(frame) };
         let cells = SPAN / (LANES * scale) * LANES;
         for first_cell in (0..out[0].len()).step_by(cells) {
@@ -50,7 +53,7 @@ impl Reducer {
             }
             dispatch!(level, _ => {
                 for y in rows.clone() {
-                    add(&mut self.sums, starts, span(frame, x, y, len, spare), shift, y == rows.start);
+                    add(&mut self.sums, starts, span(frame, x, y, len, spare), window, y == rows.start);
                 }
                 divide(&self.sums[..used], rows.len(), &mut self.means);
             });
@@ -65,13 +68,19 @@ impl Reducer {
 }
 
 #[inline(always)]
-fn add(sums: &mut [u16], starts: [usize; 3], rows: Rows<'_>, shift: Option<u32>, is_first: bool) {
+fn add(
+    sums: &mut [u16],
+    starts: [usize; 3],
+    rows: Rows<'_>,
+    window: Option<Window>,
+    is_first: bool,
+) {
     let kept = if is_first { 0 } else { u16::MAX };
     for (start, row) in starts.into_iter().zip(rows) {
         let sums = sums[start..].iter_mut();
-        if let Some(shift) = shift {
+        if let Some(window) = window {
             for (sum, &bytes) in sums.zip(row.as_chunks().0) {
-                *sum = (*sum & kept).wrapping_add(narrow(bytes, shift).into());
+                *sum = (*sum & kept).wrapping_add(window.level(u16::from_ne_bytes(bytes)).into());
             }
         } else {
             for (sum, &byte) in sums.zip(row) {
