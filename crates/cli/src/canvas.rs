@@ -106,8 +106,8 @@ impl Canvas {
         }
     }
 
-    /// Draws a frame just outside `rect`, with `text` above it, or below if there is no room.
-    pub fn labelled_box(&mut self, rect: Rect, text: &str, colour: Colour) {
+    /// Draws a frame just outside `rect`, and returns the box around it.
+    pub fn outline(&mut self, rect: Rect, colour: Colour) -> Rect {
         let thickness = 2 * self.type_face().1;
         let outer = rect.grown(thickness, self.size());
         for side in [
@@ -118,6 +118,12 @@ impl Canvas {
         ] {
             self.fill(side, colour);
         }
+        outer
+    }
+
+    /// The same with `text` above it, or below if there is no room.
+    pub fn labelled_box(&mut self, rect: Rect, text: &str, colour: Colour) {
+        let outer = self.outline(rect, colour);
         let y = outer.y.checked_sub(self.label_size(text).height).unwrap_or(outer.bottom());
         self.label(outer.x, y, text, colour);
     }

@@ -3,9 +3,11 @@
 use crate::analysis::Recorder;
 use crate::input::{Input, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
-use crate::record::{EventLog, IndexLog, MaskVideo, OverlayVideo, TrackLog, index_settings};
+use crate::record::{
+    EventFormat, EventLog, IndexLog, MaskVideo, OverlayVideo, TrackLog, index_settings,
+};
 use crate::video::Rate;
-use crate::{pictures, settings, span, state};
+use crate::{evidence, pictures, settings, span, state};
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -23,6 +25,11 @@ pub struct Args {
     /// Write events as JSON Lines, as they happen; - is standard output
     #[arg(long, value_name = "OUT")]
     events: Option<PathBuf>,
+    /// The camera's name, for its events to carry
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
+    #[command(flatten)]
+    evidence: evidence::Args,
     /// Turn tracking on, and write tracks as MOTChallenge text; - is standard output
     #[arg(long, value_name = "OUT")]
     tracks: Option<PathBuf>,
@@ -50,6 +57,7 @@ pub fn run(args: &Args) -> Result<()> {
         [args.input.as_path()].into_iter().chain(args.settings.file()).chain(args.pictures.files());
     let outputs = [&args.masks, &args.overlay, &args.events, &args.tracks, &args.index]
         .into_iter()
+        .chain([&args.evidence.evidence])
         .flat_map(Option::as_deref);
     let (inputs, outputs) =
         (inputs.chain(args.state.input()), outputs.chain(args.state.save.as_deref()));
@@ -73,8 +81,14 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(target) = overlay {
         recorders.push(Box::new(OverlayVideo::new(target.create(size, stream.rate)?)));
     }
+    let format =
+        EventFormat { camera: args.camera.clone(), evidence: args.evidence.evidence.clone() };
+    // Before the events, so that whoever reads an alarm finds its pictures there.
+    if let Some(evidence) = args.evidence.recorder(stream.layout, &format)? {
+        recorders.push(Box::new(evidence));
+    }
     if let Some(path) = &args.events {
-        recorders.push(Box::new(EventLog::new(args.state.log(path)?)?));
+        recorders.push(Box::new(EventLog::new(args.state.log(path)?, format)?));
     }
     if let Some(path) = &args.tracks {
         recorders.push(Box::new(TrackLog::new(args.state.log(path)?)?));

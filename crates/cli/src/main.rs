@@ -7,6 +7,7 @@ mod console;
 mod demo;
 mod detect;
 mod eval;
+mod evidence;
 mod ffmpeg;
 mod fingerprint;
 mod input;

@@ -77,6 +77,8 @@ pub struct VideoFrame {
     data: Vec<u8>,
     /// The time since the first frame.
     pub time: Duration,
+    /// When it was taken, where the wall clock is known.
+    pub utc: Option<jiff::Timestamp>,
     /// The source changed its pixel format here, though the decoder converts both to the same one.
     pub source_changed: bool,
     pub appearance: Appearance,

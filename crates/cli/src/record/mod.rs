@@ -6,7 +6,7 @@ mod masks;
 mod overlay;
 mod tracks;
 
-pub use events::EventLog;
+pub use events::{EventFormat, EventLog};
 pub use index::{IndexLog, index_settings};
 pub use masks::{MaskVideo, mask_frame};
 pub use overlay::{Overlay, OverlayVideo};

@@ -60,3 +60,36 @@ fn a_part_of_a_video_keeps_the_times_and_frame_numbers_of_the_whole() {
     folder.refuses("detect in.y4m --from 1m", &["no frame between"]);
     folder.refuses("detect in.y4m --from 5 --to 5", &["--to must be later"]);
 }
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn each_alarm_names_its_camera_and_a_folder_of_pictures_and_a_clip() {
+    let folder = Folder::with_clip(150);
+    folder.run("detect in.y4m --alarm-after 6 --events e --evidence proof --camera gate");
+    let events = folder.events("e");
+    assert!(events.iter().all(|it| it["camera"] == "gate" && it.get("utc").is_none()));
+    let alarms: Vec<_> = events.iter().filter(|it| it.get("evidence").is_some()).collect();
+    assert_eq!(Vec::from_iter(alarms.iter().map(|it| &it["event"])), ["abandoned", "cleared"]);
+    assert_eq!(folder.list("proof").len(), 2);
+
+    // The bag is in the pictures at its own time, and at no other.
+    for alarm in alarms {
+        let place = alarm["evidence"].as_str().unwrap();
+        let files = ["alarm.jpg", "before.jpg", "clip.mp4", "event.json", "person.jpg"];
+        assert_eq!(folder.list(place), files);
+        let record: serde_json::Value =
+            serde_json::from_slice(&folder.read(&format!("{place}/event.json"))).unwrap();
+        assert_eq!(record["id"], alarm["id"]);
+        let [before, after] = ["before.jpg", "alarm.jpg"].map(|name| {
+            let picture = image::open(folder.path(place).join(name)).unwrap().into_luma8();
+            let [x, y] =
+                [0, 1].map(|at| record["pictures"][name]["box"][at].as_u64().unwrap() as u32);
+            picture[(80 - x, 100 - y)].0[0]
+        });
+        assert!(before.abs_diff(after) > 30, "{before} {after}");
+        assert_eq!(before > after, alarm["event"] == "abandoned");
+        let length: f64 =
+            folder.probe(&format!("{place}/clip.mp4"), "format=duration")[0].parse().unwrap();
+        assert!((length - 8.0).abs() < 1.5, "{length}");
+    }
+}
