@@ -409,6 +409,10 @@ typedef struct stillwatch_info {
   char level[16];
 } stillwatch_info;
 
+// Takes the next `size` bytes, which last for the call alone. Returns 0, or else to give up. It
+// may not throw, jump, or make an Exclusive call on the handle.
+typedef int (*stillwatch_sink)(void *context, const void *data, size_t size);
+
 // The edges do not tell.
 #define STILLWATCH_VERDICT_UNSURE 0
 
@@ -618,6 +622,9 @@ typedef struct stillwatch_info {
 
 // A fault in the library. The handle's results can no longer be trusted: free it.
 #define STILLWATCH_ERROR_INTERNAL -10
+
+// The caller's sink gave up. What it has had so far is incomplete.
+#define STILLWATCH_ERROR_SINK -11
 
 #ifdef __cplusplus
 extern "C" {
@@ -1038,6 +1045,17 @@ stillwatch_status stillwatch_detector_object(const struct stillwatch_detector *d
 // Tells where the detector stands. Shared.
 stillwatch_status stillwatch_detector_info(const struct stillwatch_detector *detector,
                                            struct stillwatch_info *out);
+
+// Gives `sink` the bytes of stillwatch_detector_snapshot() in order, a few rows at a time, so that
+// they are never all in memory. `context` is passed on, and may be NULL. Shared.
+stillwatch_status stillwatch_detector_write_snapshot(const struct stillwatch_detector *detector,
+                                                     stillwatch_sink sink,
+                                                     void *context);
+
+// Gives a snapshot of under 1 MB, for a camera's flash, which the caller owns. It has only a reduced
+// picture of the background. stillwatch_detector_restore() takes it as it takes any other. Shared.
+stillwatch_status stillwatch_detector_small_snapshot(const struct stillwatch_detector *detector,
+                                                     struct stillwatch_buffer *out);
 
 // Why the last call that failed on this thread did so, or "". The text belongs to the library, and
 // lasts until this thread's next failure. Any time.

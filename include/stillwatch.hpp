@@ -6,6 +6,7 @@
 #define STILLWATCH_HPP
 
 #include <chrono>
+#include <exception>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -190,6 +191,29 @@ class Detector {
                                  snapshot.data(), snapshot.size(), threads));
   }
   std::string snapshot() const { return detail::bytes(stillwatch_detector_snapshot, handle()); }
+  std::string small_snapshot() const {
+    return detail::bytes(stillwatch_detector_small_snapshot, handle());
+  }
+  // Calls `sink` with each part, as a std::string_view. What it throws ends the writing, and is passed on.
+  template <class Sink>
+  void write_snapshot(Sink &&sink) const {
+    struct Call {
+      Sink &sink;
+      std::exception_ptr thrown;
+    } call{sink, nullptr};
+    auto forward = [](void *context, const void *data, size_t size) noexcept {
+      auto &self = *static_cast<Call *>(context);
+      try {
+        self.sink(std::string_view(static_cast<const char *>(data), size));
+      } catch (...) {
+        self.thrown = std::current_exception();
+      }
+      return self.thrown ? 1 : 0;
+    };
+    stillwatch_status status = stillwatch_detector_write_snapshot(handle(), forward, &call);
+    if (call.thrown) std::rethrow_exception(call.thrown);
+    detail::check(status);
+  }
 
   void apply(const stillwatch_frame &frame, double learning_rate = -1) {
     detail::check(stillwatch_detector_apply_with_rate(handle(), &frame, learning_rate));

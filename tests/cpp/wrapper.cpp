@@ -39,6 +39,13 @@ void the_wrapper_reaches_the_detector() {
   uint8_t pixels[WIDTH * HEIGHT];
   detector.write_classes({pixels, sizeof pixels, WIDTH});
   CHECK(pixels[ON_BAG] == STILLWATCH_CLASS_STATIC);
+
+  std::string streamed;
+  detector.write_snapshot([&](std::string_view part) { streamed += part; });
+  CHECK(streamed == detector.snapshot());
+  auto full_disk = [](std::string_view) { throw std::length_error("the disk is full"); };
+  CHECK(throws<std::length_error>("disk", [&] { detector.write_snapshot(full_disk); }));
+  CHECK(Detector::restore(detector.small_snapshot()).objects().size() == 1);
 }
 
 void events_and_objects_own_their_names() {

@@ -312,6 +312,17 @@ impl Detector {
         Ok(PyBytes::new(py, &py.detach(|| core.snapshot()).or_raise()?))
     }
 
+    /// Writes the same bytes to a binary file, a few rows at a time, and never has all in memory.
+    fn write_snapshot(&self, file: &Bound<'_, PyAny>) -> PyResult<()> {
+        crate::snapshot::write(self.started()?, file)
+    }
+
+    /// A snapshot of under 1 MB, which has only a reduced picture of the background.
+    fn small_snapshot<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let core = self.started()?;
+        Ok(PyBytes::new(py, &py.detach(|| core.small_snapshot()).or_raise()?))
+    }
+
     /// The detector that made a snapshot. The options that describe arrays are not in snapshots.
     #[staticmethod]
     #[pyo3(signature = (snapshot, threads = None, *, shadows = false, full_range = None, bit_depth = 16))]

@@ -6,6 +6,7 @@ mod detector;
 mod errors;
 mod records;
 mod settings;
+mod snapshot;
 mod summary;
 
 #[pyo3::pymodule]

@@ -23,6 +23,7 @@ mod models;
 mod moving;
 mod pixels;
 mod results;
+mod snapshot;
 mod status;
 mod summary;
 
@@ -41,6 +42,7 @@ pub use models::*;
 pub use moving::*;
 pub use pixels::*;
 pub use results::*;
+pub use snapshot::*;
 pub use status::*;
 pub use summary::*;
 

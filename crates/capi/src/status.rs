@@ -34,6 +34,8 @@ pub const STILLWATCH_ERROR_DATA: stillwatch_status = -8;
 pub const STILLWATCH_ERROR_NOT_FOUND: stillwatch_status = -9;
 /// A fault in the library. The handle's results can no longer be trusted: free it.
 pub const STILLWATCH_ERROR_INTERNAL: stillwatch_status = -10;
+/// The caller's sink gave up. What it has had so far is incomplete.
+pub const STILLWATCH_ERROR_SINK: stillwatch_status = -11;
 
 const MESSAGE_BYTES: usize = 512;
 

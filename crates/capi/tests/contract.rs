@@ -52,6 +52,7 @@ tests! {
     failed_allocation_is_a_status,
     case_18_another_layout_is_an_error_until_one_restart,
     case_23_a_restored_detector_goes_on_identically,
+    a_snapshot_streams_to_a_sink_or_is_small,
     case_24_many_detectors_are_independent_and_start_no_thread,
     the_mixture_and_the_chamfer_classifier_work_alone,
     the_complementary_and_dual_models_work_alone,

@@ -32,6 +32,9 @@ pub struct Args {
     /// Time between saves, by the wall clock
     #[arg(long, value_name = "SECONDS", default_value_t = 300, requires = "save")]
     save_every: u64,
+    /// Save under 1 MB, for flash memory: the objects, and a reduced picture of the background
+    #[arg(long, requires = "save")]
+    save_small: bool,
 }
 
 impl Args {
@@ -72,6 +75,7 @@ impl Args {
         Ok(Some(Saver {
             path,
             next_version: Rc::new(Destination::versions(path)?),
+            small: self.save_small,
             has_news: false,
             interval: Duration::from_secs(self.save_every),
             last: Instant::now(),
@@ -116,6 +120,7 @@ pub fn run<'a>(
 pub struct Saver<'a> {
     path: &'a Path,
     next_version: Rc<dyn Fn() -> Result<Destination> + 'a>,
+    small: bool,
     /// Whether an object has had an event since the last save.
     has_news: bool,
     interval: Duration,
@@ -129,7 +134,11 @@ impl Saver<'_> {
         let destination = (self.next_version)()?;
         let write = || -> Result<()> {
             let mut file = File::create(destination.working_path())?;
-            file.write_all(&detector.snapshot()?)?;
+            match self.small {
+                true => file.write_all(&detector.small_snapshot()?)?,
+                false => detector
+                    .write_snapshot(|part| file.write_all(part).map_err(anyhow::Error::from))?,
+            }
             Ok(file.sync_all()?)
         };
         write().with_context(|| destination.failure())?;

@@ -36,12 +36,12 @@ pub use engine::{Engine, EngineError};
 pub use lanes::{Block, Isa, Lanes, Mask, set_lanes};
 pub use level::Level;
 pub use memory::{Memory, OutOfMemory};
-pub use persist::{Corrupt, Persist, Reader};
+pub use persist::{Corrupt, Persist, Reader, Sink, layout};
 pub use primitives::LANES;
 
 #[doc(hidden)]
 pub mod __private {
     pub use crate::level::Token;
+    pub use crate::persist::field_layout;
     pub use crate::primitives::Portable;
-    pub use alloc::vec::Vec;
 }

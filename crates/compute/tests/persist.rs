@@ -93,3 +93,28 @@ fn a_part_that_the_settings_decide_is_loaded_only_if_built() {
     parts.load(&mut Reader(&saved(&Parts(1, None, Some(2))))).unwrap();
     assert_eq!((saved(&parts), parts), (vec![1, 2], Parts(1, None, Some(2))));
 }
+
+#[test]
+fn any_change_to_a_list_changes_the_layout_of_all_that_hold_it() {
+    macro_rules! layout_of {
+        ($first:ty, $second:ty, $fields:tt) => {{
+            #[allow(dead_code, reason = "only its layout is read")]
+            struct Inner { first: $first, second: $second }
+            persist!(Inner $fields);
+            struct Outer(u8, Option<Box<[Inner]>>);
+            persist!(Outer { 0 } if_built { 1 });
+            Outer::LAYOUT
+        }};
+    }
+    let layouts = [
+        layout_of!(u8, u8, { first, second }),
+        layout_of!(u8, u8, { second, first }),
+        layout_of!(u8, u8, { first }),
+        layout_of!(u8, i8, { first, second }),
+        layout_of!(u8, Option<u8>, { first, second }),
+        layout_of!(u8, [u8; 2], { first, second }),
+        layout_of!(u8, [u8; 3], { first, second }),
+    ];
+    assert_eq!(std::collections::BTreeSet::from(layouts).len(), layouts.len());
+    assert_eq!(layout_of!(u8, u8, { first, second }), layouts[0]);
+}

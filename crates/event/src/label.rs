@@ -1,7 +1,7 @@
 //! What an object is.
 
 use core::fmt;
-use stillwatch_compute::{Corrupt, Persist, Reader};
+use stillwatch_compute::{Corrupt, Persist, Reader, Sink};
 
 /// What an object is: `person`, `vehicle`, or any short text of a detector's own.
 ///
@@ -80,7 +80,9 @@ impl fmt::Debug for Label {
 }
 
 impl Persist for Label {
-    fn save(&self, out: &mut alloc::vec::Vec<u8>) {
+    const LAYOUT: u64 = <[u8; Self::MAX_BYTES + 1]>::LAYOUT;
+
+    fn save(&self, out: &mut dyn Sink) {
         self.0.save(out);
     }
 

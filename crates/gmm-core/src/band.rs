@@ -35,8 +35,6 @@ pub struct ModeWeights {
     pub inverse_count: Block,
 }
 
-persist!(ModeWeights { weight, inverse_count });
-
 /// One pixel's mode in plain numbers, for inspection.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mode {

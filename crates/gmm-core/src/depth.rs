@@ -44,11 +44,12 @@ fn logarithm(reading: u16) -> i32 {
 /// ```
 #[derive(Debug)]
 pub struct DepthMixture {
-    mixture: Mixture,
-    /// The [`logarithm`] of the far end, once there has been a valid reading.
-    far: Option<u16>,
+    /// The modes, whose means are levels.
+    pub mixture: Mixture,
+    /// About 64 log₂ of the far end, once there has been a valid reading.
+    pub far: Option<u16>,
     /// The pixels whose background is known.
-    known: Bitmap,
+    pub known: Bitmap,
     levels: Picture,
     background: Picture,
     /// The pixels of this frame that depth cannot judge.

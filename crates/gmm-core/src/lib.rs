@@ -53,7 +53,7 @@ pub use classify::{Observation, Segmentation};
 pub use cube::CubeFilter;
 pub use depth::DepthMixture;
 pub use learn::Gate;
-pub use mixture::Mixture;
+pub use mixture::{FixedMode, Mixture};
 pub use params::{Cone, MAX_MODES, Params, Shape};
 pub use schedule::{Turn, UpdateSchedule};
 pub use variance_control::Statistics;

@@ -37,6 +37,11 @@ impl NoiseEstimate {
         (self.sigma, self.converged) = (None, false);
     }
 
+    /// Ends the estimate, for a mixture whose σ is known.
+    pub fn stop(&mut self) {
+        self.converged = true;
+    }
+
     /// The estimate after one more frame, or `None` once it has converged. `weights` are those of
     /// the channels in the distance.
     pub fn refine(&mut self, picture: &Picture, weights: [f32; 3]) -> Option<f32> {

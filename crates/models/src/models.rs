@@ -44,7 +44,8 @@ pub struct Models {
     held: Bitmap,
 }
 
-persist!(Models { long_term, background, protected, age, schedule, streaks } if_built { short_term, depth });
+// Snapshots hold the modes of the long-term and the depth mixture apart, and `render` follows loading.
+persist!(Models { long_term, protected, age, schedule, streaks } if_built { short_term, depth });
 
 impl Models {
     /// Models that await their [first picture](Self::start).
@@ -55,7 +56,7 @@ impl Models {
     ) -> Result<Self, OutOfMemory> {
         let Structure { size, shape, state_machine, slow_pixels, depth } = structure;
         let streaks = if slow_pixels == SlowPixels::Streak { STREAK } else { 0 };
-        Ok(Self {
+        let mut models = Self {
             long_term: Mixture::new(memory, size, shape, params)?,
             short_term: state_machine
                 .map(|machine| ShortTermModel::new(memory, size, shape, params, machine))
@@ -72,7 +73,10 @@ impl Models {
                 .into(),
             slowed: Bitmap::new(memory, size)?,
             held: Bitmap::new(memory, size)?,
-        })
+        };
+        models.long_term.save_modes_apart();
+        models.depth.iter_mut().for_each(|depth| depth.mixture.save_modes_apart());
+        Ok(models)
     }
 
     /// Changes the settings and keeps what was learnt. The short-term mixture differs only in its
@@ -93,6 +97,28 @@ impl Models {
         if let Some(short_term) = &mut self.short_term {
             short_term.start(engine, picture);
         }
+        self.render(engine);
+    }
+
+    /// Goes on from modes that have been [put](Mixture::set_modes) into the long-term and the depth
+    /// mixture since the start. They were learnt over `age`, and new ones had this `sigma`.
+    pub fn resume(&mut self, engine: &Engine, age: Duration, sigma: f32) {
+        self.age = age;
+        self.long_term.resume(engine, age, sigma);
+        self.depth.iter_mut().for_each(|depth| depth.mixture.resume(engine, age, sigma));
+        if let Some(ShortTermModel { mixture, .. }) = &mut self.short_term {
+            mixture.resume(engine, age, sigma);
+            self.held.fill(true);
+            let bands = mixture.bands_mut(engine).zip(self.long_term.bands_mut(engine));
+            for ((mut short_term, long_term), all) in bands.zip(self.held.bands_mut()) {
+                short_term.copy_from(&long_term, all);
+            }
+        }
+        self.render(engine);
+    }
+
+    /// Brings [`background`](Self::background) up to date with the long-term mixture.
+    pub fn render(&mut self, engine: &Engine) {
         engine.for_each(
             self.long_term.bands_mut(engine).zip(self.background.bands_mut()),
             |(band, out)| band.render(out),

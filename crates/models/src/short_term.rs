@@ -151,6 +151,14 @@ impl ShortTermModel {
         Some(&dual.foreground)
     }
 
+    /// With dual models, the pixels at which the state machine overrules the long-term mixture.
+    pub fn overruled(&self) -> Option<Bitmap> {
+        let dual = self.dual.as_ref()?;
+        let mut pixels = dual.objects.clone();
+        pixels.combine(&dual.released, |objects, released| objects | released);
+        Some(pixels)
+    }
+
     /// With dual models, the scene as it was before any object covered it.
     pub fn last_known_background(&self) -> Option<&Picture> {
         self.dual.as_ref().map(|dual| &dual.last_known)

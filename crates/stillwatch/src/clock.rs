@@ -12,7 +12,7 @@ pub struct Clock {
     pub now: Moment,
     /// Frames so far.
     pub frames: u64,
-    last_timestamp: Option<Duration>,
+    pub last_timestamp: Option<Duration>,
     /// Frames since the timestamp last moved. Their time is taken off the next step.
     repeats: u32,
     repeat_period: Option<Duration>,

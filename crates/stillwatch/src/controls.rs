@@ -80,6 +80,7 @@ impl Detector {
     }
 
     fn bid_farewell(&mut self) {
+        self.coarse = None;
         let in_input =
             |report: Report| Report { bounds: self.plan.to_input(report.bounds), ..report };
         self.farewells.extend(self.pipeline.farewells().map(in_input));

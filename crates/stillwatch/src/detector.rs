@@ -3,6 +3,7 @@
 use crate::clock::Clock;
 use crate::pipeline::plan::{Plan, seconds};
 use crate::pipeline::{Finding, Pipeline};
+use crate::snapshot::CoarseCells;
 use crate::{
     Bitmap, ClearReason, Config, Error, Event, EventKind, Frame, Layout, Mask, SceneCause,
     StaticObject,
@@ -42,6 +43,8 @@ pub struct Detector {
     pub(crate) restarted: bool,
     /// Clearances, in input pixels, for objects that were forgotten since the last frame.
     pub(crate) farewells: Vec<Report>,
+    /// What of a restored background still lacks its detail.
+    pub(crate) coarse: Option<CoarseCells>,
 }
 
 impl Detector {
@@ -57,6 +60,7 @@ impl Detector {
             events,
             restarted: false,
             farewells,
+            coarse: None,
         })
     }
 
@@ -74,7 +78,8 @@ impl Detector {
     /// no more than a second, or twice the step before. A frozen picture is such a gap.
     pub fn apply(&mut self, frame: &Frame<'_>) -> Result<Mask<'_>, Error> {
         self.admit(frame)?;
-        let Self { engine, plan, clock, pipeline, events, restarted, farewells } = self;
+        self.sharpen_before(frame);
+        let Self { engine, plan, clock, pipeline, events, restarted, farewells, .. } = self;
         clock.arrive(frame.timestamp(), plan.frame_period());
         let scene_change = Event {
             bounds: plan.layout.size().rect(),
@@ -110,6 +115,7 @@ impl Detector {
             });
         };
         engine.with_threads_awake(|| pipeline.process(engine, plan, frame, clock, &mut report));
+        self.sharpen();
         self.name_bearers();
         Ok(self.mask())
     }

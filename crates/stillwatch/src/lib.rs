@@ -48,7 +48,7 @@ pub use event::{
     LabelError, NamedEvent, SceneCause, StaticObject,
 };
 pub use mask::{Class, Mask};
-pub use snapshot::{MAX_SNAPSHOT_BYTES, SNAPSHOT_VERSION, SnapshotError};
+pub use snapshot::{MAX_SMALL_SNAPSHOT_BYTES, MAX_SNAPSHOT_BYTES, SNAPSHOT_VERSION, SnapshotError};
 pub use stillwatch_frame::{
     Bitmap, DepthPlane, Frame, FrameError, Layout, MAX_PIXELS, MAX_SIDE, PixelFormat, PlaneRef,
     Point, Range, Rect, Size, ndarray,

@@ -1,6 +1,7 @@
 from typing import Any, TypeAlias, final
 
 import numpy as np
+from _typeshed import SupportsWrite
 from numpy.typing import ArrayLike, NDArray
 
 from .records import (
@@ -109,6 +110,8 @@ class Detector:
     @property
     def level(self) -> str: ...
     def snapshot(self) -> bytes: ...
+    def write_snapshot(self, file: SupportsWrite[bytes]) -> None: ...
+    def small_snapshot(self) -> bytes: ...
     @staticmethod
     def restore(
         snapshot: bytes,

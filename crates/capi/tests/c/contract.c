@@ -389,6 +389,11 @@ static void failed_allocation_is_a_status(void) {
   stillwatch_layout huge = {STILLWATCH_FORMAT_NV12, 8192, 4320}, large = {STILLWATCH_FORMAT_NV12, 1920, 1080};
   Stream stream = open_stream(0, NEVER), big = {0};
   OK(stillwatch_detector_new(large, NULL, &big.detector));
+  // Noise makes a snapshot that no coding can shrink.
+  static uint8_t noise[1920 * 1080 * 3 / 2];
+  for (size_t at = 0; at < sizeof noise; at++) noise[at] = (uint8_t)rand();
+  stillwatch_frame frame = {.struct_size = sizeof frame, .layout = large, .planes = {{noise, sizeof noise, 1920}}};
+  OK(stillwatch_detector_apply(big.detector, &frame));
   stillwatch_buffer before = state_of(&stream), snapshot = state_of(&big), unwritten = {0};
 
   size_t pages, needed;
@@ -467,6 +472,35 @@ static void case_23_a_restored_detector_goes_on_identically(void) {
   CHECK(restored.hash == original.hash && restored.events[STILLWATCH_EVENT_ABANDONED] == 1);
   stillwatch_detector_free(original.detector);
   stillwatch_detector_free(restored.detector);
+}
+
+// Takes bytes as long as they are the next of a buffer.
+static int expect_bytes(void *context, const void *data, size_t size) {
+  stillwatch_buffer *rest = context;
+  if (size > rest->size || memcmp(rest->data, data, size) != 0) return 28;
+  rest->data += size;
+  rest->size -= size;
+  return 0;
+}
+
+static void a_snapshot_streams_to_a_sink_or_is_small(void) {
+  Stream stream = open_stream(0, 40);
+  play(&stream, 65);
+  stillwatch_buffer whole = state_of(&stream), rest = whole, small;
+  OK(stillwatch_detector_write_snapshot(stream.detector, expect_bytes, &rest));
+  CHECK(rest.size == 0);
+  FAILS(stillwatch_detector_write_snapshot(stream.detector, expect_bytes, &rest), SINK, "returned 28");
+  FAILS(stillwatch_detector_write_snapshot(stream.detector, NULL, NULL), NULL, "sink");
+
+  OK(stillwatch_detector_small_snapshot(stream.detector, &small));
+  CHECK(small.size < whole.size / 2 && !stream.events[STILLWATCH_EVENT_ABANDONED]);
+  stillwatch_detector_free(stream.detector);
+  OK(stillwatch_detector_restore(small.data, small.size, 0, &stream.detector));
+  play(&stream, 80);
+  CHECK(stream.events[STILLWATCH_EVENT_ABANDONED] == 1);
+  stillwatch_buffer_free(&whole);
+  stillwatch_buffer_free(&small);
+  stillwatch_detector_free(stream.detector);
 }
 
 enum { CAMERAS = 64, HOST_THREADS = 8, CLIP = 70 };
@@ -704,6 +738,7 @@ int main(int argc, char **argv) {
   TEST(failed_allocation_is_a_status, 0);
   TEST(case_18_another_layout_is_an_error_until_one_restart, 1);
   TEST(case_23_a_restored_detector_goes_on_identically, 1);
+  TEST(a_snapshot_streams_to_a_sink_or_is_small, 1);
   TEST(case_24_many_detectors_are_independent_and_start_no_thread, 0);
   TEST(the_mixture_and_the_chamfer_classifier_work_alone, 1);
   TEST(the_complementary_and_dual_models_work_alone, 1);

@@ -36,6 +36,18 @@ fn case_23_a_resumed_run_gives_the_masks_and_events_of_an_unbroken_one() {
 }
 
 #[test]
+fn a_small_snapshot_carries_an_alarm_over_to_its_clearance() {
+    let folder = Folder::new();
+    folder.write("first.y4m", late_clip(450..550));
+    folder.write("rest.y4m", late_clip(550..610));
+    folder.run("detect first.y4m --alarm-after 5 --save state --save-small");
+    assert!(folder.read("state").len() < 4 * SIZE.area());
+    folder.run("detect rest.y4m --resume state --events rest.jsonl");
+    let events = folder.events("rest.jsonl");
+    assert!(matches!(&events[..], [it] if it["event"] == "cleared" && it["id"] == 1), "{events:?}");
+}
+
+#[test]
 fn case_18_resuming_at_another_size_goes_on_with_a_scene_change() {
     let folder = Folder::with_clip(30);
     folder.write("small.y4m", clip(Size::new(96, 64), 5));

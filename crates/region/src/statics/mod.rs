@@ -16,6 +16,7 @@ mod ghosts;
 mod layer;
 mod necks;
 mod objects;
+mod record;
 mod removals;
 mod rest;
 mod settings;
@@ -24,6 +25,7 @@ mod watchlist;
 mod workbench;
 
 pub use objects::{MAX_OBJECTS, Object};
+pub use record::{Record, Records};
 pub use settings::{Moment, Policy, Report, ReportKind, Settings};
 
 use crate::{Quorum, Views};

@@ -36,7 +36,7 @@ const STRAY_AGE: Duration = Duration::from_millis(1500);
 /// Seconds over which stirring is averaged.
 const STIRRING_MEMORY: f32 = 3.0;
 /// A side that stirs for more than this share of the time is restless.
-const RESTLESS: f32 = 0.25;
+pub const RESTLESS: f32 = 0.25;
 /// How long an alarm waits with one side restless, as luggage is beside its owner.
 const GRACE: Duration = Duration::from_millis(5000);
 /// How long it waits with both, as a person is who waits, or luggage in a dense crowd.
@@ -62,16 +62,16 @@ pub struct Object {
     pub zone: Option<usize>,
     pub(super) label: u8,
     /// Its box in that alarm.
-    reported: Rect,
+    pub(super) reported: Rect,
     /// A box around every pixel that it has ever owned.
     pub(super) extent: Rect,
     /// The contrast above which its pixels count for its box.
     pub(super) bold: i16,
-    last_present: Moment,
-    last_whole: Moment,
+    pub(super) last_present: Moment,
+    pub(super) last_whole: Moment,
     /// The share of recent time for which its left and its right side have stirred.
-    stirring: [f32; 2],
-    dismissed: bool,
+    pub(super) stirring: [f32; 2],
+    pub(super) dismissed: bool,
 }
 
 persist!(Object {

@@ -10,7 +10,7 @@ use stillwatch_frame::{Bitmap, Picture, Rect, Size};
 
 /// The most regions that one review looks at. The largest are taken.
 pub const MAX_REGIONS: usize = 32;
-const BOLD_SHARE: f32 = 0.45;
+pub const BOLD_SHARE: f32 = 0.45;
 /// A slab needs this many free probes to overrule its region.
 const SLAB_PROBES: u32 = 10;
 /// The [evidence](Outline::evidence) and sharpness with which it does so.

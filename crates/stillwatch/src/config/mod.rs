@@ -2,6 +2,7 @@
 
 mod error;
 mod presets;
+mod retired;
 mod value;
 mod zone;
 
@@ -215,7 +216,9 @@ settings! {
 impl Config {
     /// Sets one key from text. On an error, nothing changes.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), ConfigError> {
-        let (key, value) = (key.trim(), value.trim());
+        let Some((key, value)) = retired::successor(key.trim(), value.trim()) else {
+            return Ok(());
+        };
         if let Some(zone_key) = key.strip_prefix(zone::PREFIX) {
             return zone::set(&mut self.zones, zone_key, value);
         }

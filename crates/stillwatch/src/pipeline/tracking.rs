@@ -69,6 +69,11 @@ impl Tracking {
         }
     }
 
+    /// Takes it as known that `track` left the static object with this id.
+    pub fn set_bearer(&mut self, object: u64, track: Option<u64>) {
+        self.bearers.push(Bearer { object, track });
+    }
+
     /// The track that left the static object with this id.
     pub fn bearer_of(&self, object: u64) -> Option<u64> {
         self.bearers.iter().find(|bearer| bearer.object == object)?.track

@@ -1,21 +1,22 @@
 //! Saving and restoring a detector, which includes field case 23.
 
+mod damage;
+mod lasting;
+mod records;
 mod sequel;
+mod size;
 mod story;
 mod version_1;
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use records::with_state;
 use stillwatch::ndarray::Array2;
 use stillwatch::{
-    Bitmap, Config, Detector, Error, Event, EventKind, Layout, PixelFormat, SNAPSHOT_VERSION, Size,
-    SnapshotError, StaticModel,
+    Bitmap, Config, Detector, Error, Event, EventKind, Layout, PixelFormat, Size, StaticModel,
 };
 use stillwatch_scene::{Actor, Encoded, Scene};
-use twox_hash::XxHash64;
+use stillwatch_snapshot::Setting;
 
 const RATE: f64 = 25.0;
-const HEADER_BYTES: usize = 16;
 /// After a preset's name, this switches on tracking, probability and depth.
 const EXTRAS: &str = " with extras";
 
@@ -76,27 +77,6 @@ fn tiny_snapshot() -> Vec<u8> {
     detector.snapshot().unwrap()
 }
 
-/// Makes the length and the checksum right again after `edit`.
-fn resealed(mut snapshot: Vec<u8>, edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
-    snapshot.truncate(snapshot.len() - 8);
-    edit(&mut snapshot);
-    let length = snapshot.len() as u32 + 8;
-    snapshot[12..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
-    snapshot.extend(XxHash64::oneshot(0, &snapshot).to_le_bytes());
-    snapshot
-}
-
-fn refusal(snapshot: &[u8]) -> SnapshotError {
-    match Detector::restore(snapshot).map(drop) {
-        Err(Error::Snapshot(reason)) => reason,
-        other => panic!("expected a refused snapshot, not {other:?}"),
-    }
-}
-
-fn position(snapshot: &[u8], text: &str) -> usize {
-    snapshot.windows(text.len()).position(|bytes| bytes == text.as_bytes()).unwrap()
-}
-
 #[test]
 fn case_23_every_preset_goes_on_identically_after_a_restore() {
     let clip = busy_clip();
@@ -143,68 +123,18 @@ fn settings_zones_masks_and_a_pending_restart_are_restored() {
 }
 
 #[test]
-fn the_caller_can_choose_the_threads() {
-    let many = resealed(tiny_snapshot(), |bytes| {
-        let value = position(bytes, "threads") + "threads".len() + 4;
-        bytes[value] = b'9';
+fn the_caller_can_choose_the_threads_and_the_cache_still_serves() {
+    let many = with_state(&tiny_snapshot(), |state| {
+        state.settings.push(Setting { key: "threads".into(), value: "9".into() });
     });
-    assert_eq!(Detector::restore_with_threads(&many, 1).unwrap().config().threads, 1);
+    assert!(
+        Detector::restore_with_threads(&many, 1).unwrap().snapshot().unwrap() == tiny_snapshot()
+    );
     assert!(matches!(Detector::restore_with_threads(&many, 0), Err(Error::Config(_))));
 }
 
 #[test]
-fn a_setting_that_the_snapshot_lacks_takes_its_default() {
-    let older = resealed(tiny_snapshot(), |bytes| {
-        let key = position(bytes, "alarm_after");
-        bytes.drain(key - 4..key + "alarm_after".len() + 4 + "5".len());
-        bytes[HEADER_BYTES + 9] -= 1;
-    });
-    assert_eq!(*Detector::restore(&older).unwrap().config(), Config::default());
-}
-
-#[test]
-fn each_kind_of_damage_is_refused_with_its_reason() {
-    let good = tiny_snapshot();
-    let (len, with) = (good.len(), |at: usize, value: u8| {
-        let mut snapshot = good.clone();
-        snapshot[at] = value;
-        snapshot
-    });
-    assert_eq!(refusal(b"{\"event\":\"abandoned\"}"), SnapshotError::NotASnapshot);
-    assert_eq!(refusal(&with(8, 2)), SnapshotError::Version(SNAPSHOT_VERSION + 1));
-    assert_eq!(refusal(&good[..100]), SnapshotError::Truncated { expected: len, given: 100 });
-    let longer = [&good[..], b"\n"].concat();
-    assert_eq!(refusal(&longer), SnapshotError::Overlong { expected: len, given: len + 1 });
-    assert!(matches!(refusal(&with(15, 0x80)), SnapshotError::TooLarge(_)));
-    assert_eq!(refusal(&with(len / 2, !good[len / 2])), SnapshotError::Checksum);
-
-    let short = resealed(good.clone(), |bytes| bytes.truncate(len - 9));
-    assert_eq!(refusal(&short), SnapshotError::State("the state ends early"));
-    let long = resealed(good.clone(), |bytes| bytes.push(0));
-    assert_eq!(refusal(&long), SnapshotError::State("the state is too long"));
-    let newer_key = resealed(with(position(&good, "alarm_after"), b'x'), |_| ());
-    assert!(refusal(&newer_key).to_string().contains("no setting `xlarm_after`"));
-}
-
-#[test]
-fn every_truncation_is_refused_as_one() {
-    let good = tiny_snapshot();
-    for len in 0..good.len() {
-        assert!(matches!(refusal(&good[..len]), SnapshotError::Truncated { .. }), "{len} bytes");
-    }
-}
-
-#[test]
-fn a_small_snapshot_cannot_ask_for_a_huge_detector() {
-    let huge = resealed(tiny_snapshot(), |bytes| {
-        let sides = [8192_u32, 4608].map(u32::to_le_bytes).concat();
-        bytes[HEADER_BYTES + 1..][..8].copy_from_slice(&sides);
-    });
-    assert!(matches!(refusal(&huge), SnapshotError::Hollow { .. }));
-}
-
-#[test]
-fn true_snapshots_of_any_shape_are_accepted_and_fit_the_room_reserved_for_them() {
+fn true_snapshots_of_any_shape_are_accepted_and_smaller_than_their_detector() {
     let layouts = [(1, 1), (1, 16_384), (16_384, 1), (960, 540)]
         .map(|(width, height)| Layout::new(PixelFormat::Gray8, width, height));
     for (preset, layout) in presets().flat_map(|name| layouts.map(|at| (name, at))) {
@@ -235,52 +165,4 @@ fn assert_alarm_follows(snapshot: &[u8]) {
     let [alarm] = alarms[..] else { panic!("expected one alarm, not {alarms:?}") };
     assert!((alarm.time.as_secs_f64() - 8.0).abs() < 1.0, "{alarm:?}");
     assert!(alarm.bounds.iou(scene.bounds(0, 8.0).unwrap()) > 0.5, "{alarm:?}");
-}
-
-/// A harmless snapshot gives a detector that takes `clip`, and can be restored after each frame.
-fn assert_refused_or_harmless(damaged: &[u8], clip: &[Encoded], case: &str) {
-    match Detector::restore_with_threads(damaged, 1) {
-        Err(error) => assert!(matches!(error, Error::Snapshot(_)), "{case}: {error}"),
-        Ok(mut detector) if detector.layout() == clip[0].layout() => {
-            for picture in clip {
-                outputs(&mut detector, picture);
-                let again = Detector::restore(&detector.snapshot().unwrap());
-                assert!(again.is_ok(), "{case}: {:?}", again.err());
-            }
-        }
-        Ok(_) => {}
-    }
-}
-
-#[test]
-fn resealed_damage_is_refused_or_harmless() {
-    let (good, scene) = (tiny_snapshot(), tiny_scene());
-    let clip: Vec<_> = (60..66).map(|frame| scene.render(f64::from(frame) / 10.0).i420()).collect();
-    let config = ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    };
-    let edits = prop::collection::vec((HEADER_BYTES..good.len() - 8, any::<u8>()), 1..12);
-    proptest!(config, |(edits in edits)| {
-        let edit = |bytes: &mut Vec<u8>| edits.iter().for_each(|&(at, value)| bytes[at] = value);
-        assert_refused_or_harmless(&resealed(good.clone(), edit), &clip, "random edits");
-    });
-}
-
-#[test]
-fn damage_past_the_ends_of_rows_is_refused_or_harmless() {
-    let scene = Scene::new(Size::new(18, 16), 2);
-    let clip: Vec<_> = (0..8).map(|frame| scene.render(f64::from(frame)).i420()).collect();
-    for preset in presets() {
-        let mut original = detector(preset, clip[0].layout());
-        clip[..4].iter().for_each(|picture| drop(outputs(&mut original, picture)));
-        let good = original.snapshot().unwrap();
-        // The step is odd, so that each byte of a word has its turn.
-        for at in (HEADER_BYTES..good.len() - 8).step_by(37) {
-            let damaged = resealed(good.clone(), |bytes| bytes[at] ^= 0x40);
-            assert_refused_or_harmless(&damaged, &clip[4..], &format!("{preset}, byte {at}"));
-        }
-    }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use stillwatch::ndarray::Array2;
-use stillwatch::{Detector, Event, Layout, PixelFormat, Rect, Size};
+use stillwatch::{Bitmap, Config, Detector, Event, Layout, PixelFormat, Rect, Size};
 use stillwatch_scene::{Actor, Scene};
 
 pub const SIZE: Size = Size::new(126, 80);
@@ -42,6 +42,17 @@ pub fn scene() -> Scene {
 
 pub fn layout(format: PixelFormat) -> Layout {
     Layout::new(format, SIZE.width, SIZE.height)
+}
+
+/// A detector that has watched the story until it is saved.
+pub fn until_saved(mut config: Config) -> Detector {
+    SETTINGS.iter().for_each(|(key, value)| config.set(key, value).unwrap());
+    let mask = |place: Rect| Bitmap::from_fn(SIZE, |x, y| place.contains(x, y)).unwrap();
+    let mut detector = Detector::new(layout(PixelFormat::I420), config).unwrap();
+    detector.set_ignore_mask(Some(&mask(CLOCK))).unwrap();
+    detector.set_do_not_learn_mask(Some(&mask(PROTECTED))).unwrap();
+    play(&mut detector, 0..SAVED_AT);
+    detector
 }
 
 /// Plays `frames`, and returns their events.

@@ -1,10 +1,12 @@
 //! Snapshots that release 0.1.0 wrote. Never write them again.
 
+use crate::records::resealed;
 use crate::sequel::{assert_goes_on, background_error, of_kind};
 use crate::story::*;
 use std::{fs::File, io::Read, path::Path};
 use stillwatch::ndarray::Array2;
 use stillwatch::{Config, Detector, EventKind, PixelFormat};
+use stillwatch_snapshot::Snapshot;
 
 pub const PRESETS: [&str; 7] =
     ["default", "embedded", "sgmm", "sgmm-sod", "dual", "cube", "classic"];
@@ -28,6 +30,27 @@ fn every_preset_opens_as_todays_with_the_users_settings_and_goes_on() {
         assert!(detector.config().entries().eq(config.entries()), "{preset}");
         assert_goes_on(detector, preset);
     }
+}
+
+#[test]
+fn only_what_the_user_changed_is_kept_so_the_rest_follows_todays_preset() {
+    for preset in PRESETS {
+        let state = Snapshot::open(&fixture(preset)).unwrap().state;
+        let changes = state.settings.iter().map(|it| (&*it.key, &*it.value));
+        // Zones were saved with their unset limits.
+        assert!(changes.filter(|&(_, value)| value != "0").eq(SETTINGS), "{preset}");
+        assert_eq!(state.preset, preset);
+    }
+}
+
+#[test]
+fn a_setting_that_the_snapshot_lacks_takes_its_default() {
+    let lacking = resealed(fixture("tiny"), |bytes| {
+        let key = bytes.windows(11).position(|text| text == b"alarm_after").unwrap();
+        bytes.drain(key - 4..key + "alarm_after".len() + 4 + "5".len());
+        bytes[25] -= 1;
+    });
+    assert_eq!(*Detector::restore(&lacking).unwrap().config(), Config::default());
 }
 
 #[test]

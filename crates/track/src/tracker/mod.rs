@@ -23,7 +23,7 @@ use core::time::Duration;
 use seam::Seam;
 use sight::MAX_TINTS;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
-use stillwatch_frame::{Rect, Size};
+use stillwatch_frame::{Point, Rect, Size};
 use target::Target;
 
 /// The most objects that are followed at once, tentative and hidden ones included.
@@ -36,6 +36,8 @@ const CONFIRMING_TRAVEL: f32 = 0.15;
 /// not reported until it does.
 const ROOTED_TRAVEL: f32 = 0.6;
 const ROOTED_TIME: f32 = 3.0;
+/// The share of its box that a resumed track is taken to fill.
+const RESUMED_FILL: f32 = 0.6;
 /// Seconds for which a hidden track is still reported.
 const SHOWN_HIDDEN: f32 = 0.5;
 /// A hidden track has left once less than this share of its box is in the frame.
@@ -173,6 +175,16 @@ impl Tracker {
     /// Gives out only ids greater than `id` from now on.
     pub fn skip_ids(&mut self, id: u64) {
         self.last_id = self.last_id.max(id);
+    }
+
+    /// Follows a track that another tracker was following, with its id.
+    pub fn resume(&mut self, id: u64, since: Duration, bounds: Rect, velocity: Point) {
+        let extent = Extent::from(bounds);
+        let mut target = Target::new(Patch { extent, area: RESUMED_FILL * extent.area() }, since);
+        (target.id, target.travel) = (id, ROOTED_TRAVEL);
+        (target.axes[X].velocity, target.axes[Y].velocity) = (velocity.x, velocity.y);
+        self.add(target);
+        self.skip_ids(id);
     }
 
     fn usual(&self, extent: Extent, step: &Step<'_>) -> Option<Build> {

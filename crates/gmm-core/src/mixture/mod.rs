@@ -1,12 +1,16 @@
 //! The mixtures of a whole picture.
 
+mod saving;
+
+pub use saving::FixedMode;
+
 use crate::band::{Header, ModeWeights};
 use crate::noise::NoiseEstimate;
 use crate::rules::{MEAN_BITS, Rules};
 use crate::{Band, Gate, MAX_MODES, Observation, Params, Segmentation, Shape, Statistics, Turn};
 use alloc::boxed::Box;
 use core::time::Duration;
-use stillwatch_compute::{Block, Engine, LANES, Memory, OutOfMemory, persist};
+use stillwatch_compute::{Block, Engine, LANES, Memory, OutOfMemory};
 use stillwatch_frame::{BAND_ROWS, Picture, Size};
 
 /// The noise estimate gives way to variance control after this long, converged or not.
@@ -28,11 +32,8 @@ pub struct Mixture {
     headers: Box<[Header]>,
     gaussians: Box<[Block]>,
     mode_weights: Box<[ModeWeights]>,
+    modes_saved_apart: bool,
 }
-
-persist!(Mixture { sigma, noise, age, visits, headers, gaussians, mode_weights } valid |mixture| {
-    mixture.sigma.is_finite() && mixture.headers.iter().all(|header| header.modes() <= mixture.shape.modes)
-});
 
 impl Mixture {
     /// A mixture that awaits its [first picture](Self::start). `shape.modes` is held to its range.
@@ -57,6 +58,7 @@ impl Mixture {
             gaussians: memory
                 .filled(slots * (shape.channels() + shape.variances()), Block::default())?,
             mode_weights: memory.filled(slots, ModeWeights::default())?,
+            modes_saved_apart: false,
         })
     }
 
