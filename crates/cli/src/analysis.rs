@@ -1,12 +1,14 @@
 //! One pass of a detector over a video, feeding every output.
 
 use crate::console::{self, Progress};
-use crate::input::Input;
+use crate::input::{Input, Outage};
 use crate::interrupt;
 use crate::output::Destination;
+use crate::signal::Signal;
 use crate::span::{self, Span};
 use crate::video::{VideoFrame, timecode};
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 use std::collections::BTreeMap;
 use std::time::Instant;
 use stillwatch::{Detector, Event, EventKind, Rect};
@@ -15,6 +17,11 @@ use stillwatch::{Detector, Event, EventKind, Rect};
 pub trait Recorder {
     /// Takes a frame that `detector` has just analysed.
     fn record(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<()>;
+
+    /// Takes an event about the stream, which the detector has not seen.
+    fn record_signal(&mut self, _: &Event, _utc: Option<Timestamp>, _: &Detector) -> Result<()> {
+        Ok(())
+    }
 
     /// Completes the output, and returns it ready to be committed if it is a file.
     fn finish(self: Box<Self>) -> Result<Option<Destination>>;
@@ -93,8 +100,13 @@ fn analyse(
     span: Span,
 ) -> Result<Tally> {
     let (progress, mut tally) = (Progress::new(input.stream().duration), Tally::default());
-    let mut first = None;
-    while let Some(frame) = input.next()? {
+    let (mut first, mut signal) = (None, Signal::default());
+    while let Some(frame) = input.next_or(|outage: Outage| {
+        progress.note(format!("{}  no signal: {}", timecode(detector.time()), outage.cause));
+        let Some(event) = signal.lose(&outage, detector) else { return Ok(()) };
+        *tally.events.entry(event.kind.name()).or_default() += 1;
+        each(recorders, |it| it.record_signal(&event, Some(outage.utc), detector))
+    })? {
         let elapsed = frame.time.saturating_sub(*first.get_or_insert(frame.time));
         if elapsed < span.start {
             detector.skip(Some(frame.time));
@@ -116,21 +128,30 @@ fn analyse(
         let foreground = detector.apply(&frame.borrowed())?.count();
         tally.frames += 1;
         tally.foreground_shares += foreground as f64 / layout.size().area() as f64;
-        for event in detector.events() {
+        let restored = signal.follow(detector);
+        for event in restored.iter().chain(detector.events()) {
             *tally.events.entry(event.kind.name()).or_default() += 1;
             describe(event).into_iter().for_each(|line| progress.note(line));
         }
-        for index in 0..recorders.len() {
-            // An output that has failed cannot be completed, so it is discarded.
-            recorders[index]
-                .record(frame, detector)
-                .inspect_err(|_| drop(recorders.remove(index)))?;
+        if let Some(event) = restored {
+            each(recorders, |it| it.record_signal(&event, frame.utc, detector))?;
         }
+        each(recorders, |it| it.record(frame, detector))?;
         progress.advance_to(frame.time);
     }
     let is_missed = tally.frames == 0 && span != span::WHOLE && !interrupt::requested();
     ensure!(!is_missed, "{} has no frame between --from and --to", input.name());
     Ok(tally)
+}
+
+/// Feeds each output. One that has failed cannot be completed, so it is discarded.
+fn each(
+    recorders: &mut Vec<Box<dyn Recorder + '_>>,
+    mut feed: impl FnMut(&mut dyn Recorder) -> Result<()>,
+) -> Result<()> {
+    (0..recorders.len()).try_for_each(|index| {
+        feed(&mut *recorders[index]).inspect_err(|_| drop(recorders.remove(index)))
+    })
 }
 
 /// A line about an event that is worth the attention of someone at the terminal.
@@ -140,7 +161,10 @@ fn describe(event: &Event) -> Option<String> {
         kind @ (EventKind::Abandoned | EventKind::Cleared | EventKind::Removed) => {
             Some(format!("{time}  {kind} #{}, {width}×{height} at ({x}, {y})", event.id))
         }
-        kind => (kind == EventKind::SceneChange).then(|| format!("{time}  {kind}")),
+        kind @ (EventKind::SceneChange | EventKind::SignalLost | EventKind::SignalRestored) => {
+            Some(format!("{time}  {kind}"))
+        }
+        _ => None,
     }
 }
 

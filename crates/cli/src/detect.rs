@@ -1,7 +1,7 @@
 //! `stillwatch detect`: masks, an overlay and events from a video.
 
 use crate::analysis::Recorder;
-use crate::input::{Input, Timing};
+use crate::input::{Input, LiveOptions, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
 use crate::record::{
     EventFormat, EventLog, IndexLog, MaskVideo, OverlayVideo, TrackLog, index_settings,
@@ -13,7 +13,8 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A video file, a folder of images, a URL such as rtsp://camera/stream, or - for standard input
+    /// A video file, a folder of images, a URL such as rtsp://camera/stream, a .url file that holds
+    /// one, or - for standard input
     input: PathBuf,
     /// Write a mask for each frame: .y4m, lossless .mkv, a folder of PNG files, or - for Y4M
     #[arg(long, value_name = "OUT")]
@@ -25,7 +26,7 @@ pub struct Args {
     /// Write events as JSON Lines, as they happen; - is standard output
     #[arg(long, value_name = "OUT")]
     events: Option<PathBuf>,
-    /// The camera's name, for its events to carry
+    /// The camera's name, for its events to carry [default: a live stream's host, or its .url file's name]
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
     #[command(flatten)]
@@ -41,6 +42,8 @@ pub struct Args {
     frame_rate: Option<Rate>,
     #[command(flatten)]
     span: span::Args,
+    #[command(flatten)]
+    live: LiveOptions,
     #[command(flatten)]
     settings: settings::Args,
     #[command(flatten)]
@@ -69,7 +72,8 @@ pub fn run(args: &Args) -> Result<()> {
         args.overlay.as_ref().map(|path| VideoTarget::new(path, Content::Pictures)).transpose()?;
 
     let timing = Timing::Own(Rate::from_per_second(config.frame_rate.into()));
-    let mut input = Input::open(&args.input, args.frame_rate.map_or(timing, Timing::Fixed))?;
+    let mut input =
+        Input::open_with(&args.input, args.frame_rate.map_or(timing, Timing::Fixed), args.live)?;
     let stream = input.stream();
     let mut detector = state::detector(restored, stream.layout, config)?;
     args.pictures.apply(&mut detector, stream)?;
@@ -81,8 +85,10 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(target) = overlay {
         recorders.push(Box::new(OverlayVideo::new(target.create(size, stream.rate)?)));
     }
-    let format =
-        EventFormat { camera: args.camera.clone(), evidence: args.evidence.evidence.clone() };
+    let format = EventFormat {
+        camera: args.camera.as_deref().or(input.camera()).map(String::from),
+        evidence: args.evidence.evidence.clone(),
+    };
     // Before the events, so that whoever reads an alarm finds its pictures there.
     if let Some(evidence) = args.evidence.recorder(stream.layout, &format)? {
         recorders.push(Box::new(evidence));

@@ -139,11 +139,19 @@ fn complaint(line: &str) -> Option<String> {
     (!message.is_empty()).then(|| without_passwords(message.trim_end_matches('.')))
 }
 
-/// `text` with the user and password of each URL hidden, since messages end up in logs.
+/// `text` with each URL's user, password and parameters hidden, since messages end up in logs.
 pub fn without_passwords(text: &str) -> String {
     let hide = |word: &str| {
         let (scheme, rest) = word.split_once("://")?;
-        Some(format!("{scheme}://***@{}", rest.rsplit_once('@')?.1))
+        let (rest, end) = rest.split_once('=').map_or((rest, ""), |(rest, _)| (rest, "=***"));
+        Some(match word.rsplit_once('@') {
+            // Either sign may be part of a password, so nothing after both is safe to show.
+            Some((start, _)) if start.contains('=') => format!("{scheme}://***"),
+            _ => match rest.rsplit_once('@') {
+                Some((_, place)) => format!("{scheme}://***@{place}{end}"),
+                None => format!("{scheme}://{rest}{end}"),
+            },
+        })
     };
     text.split(' ').map(|word| hide(word).unwrap_or(word.into())).collect::<Vec<_>>().join(" ")
 }
@@ -156,6 +164,11 @@ mod tests {
     fn complaints_are_errors_and_damage_without_passwords() {
         let refused = complaint("[error] rtsp://admin:s@cret@camera/main: Connection refused\r");
         assert_eq!(refused.unwrap(), "rtsp://***@camera/main: Connection refused");
+        for url in
+            ["http://c/v?user=a&pwd=secret", "rtsp://a:secret=1@c/", "http://c/v?pwd=1@secret"]
+        {
+            assert!(!without_passwords(url).contains("secret"), "{url}");
+        }
         assert_eq!(complaint("[avi @ 0x1] [warning] Packet corrupt.").unwrap(), "Packet corrupt");
         assert!(complaint("[info] n: 3 pts:300 type:P File ended prematurely").is_some());
         assert_eq!(complaint("[info] Input #0, avi, from 'partial file.avi':"), None);

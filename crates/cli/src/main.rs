@@ -17,6 +17,7 @@ mod pictures;
 mod record;
 mod report;
 mod settings;
+mod signal;
 mod span;
 mod state;
 mod summarize;

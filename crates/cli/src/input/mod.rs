@@ -1,8 +1,10 @@
 //! Video from files, folders and streams, decoded on a thread of its own.
 
+mod address;
 mod clock;
 mod deep;
 mod images;
+mod live;
 mod piped;
 mod rate;
 mod showinfo;
@@ -12,10 +14,12 @@ mod y4m;
 
 pub use deep::Levels;
 pub use images::{frames_place, is_image, list_images, read_image};
+pub use live::{Options as LiveOptions, Outage};
 
 use crate::ffmpeg::{self, Process};
 use crate::interrupt;
 use crate::video::{Appearance, Rate, VideoFrame};
+use address::Address;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clock::Clock;
 use std::path::Path;
@@ -44,6 +48,8 @@ pub enum Decoded {
     Frame(Option<i64>),
     /// A frame is lost, for this reason, but more may follow.
     Unreadable(String),
+    /// A live stream has stopped, but may come back.
+    Lost(Outage),
     End,
     /// The source ended in the middle of a frame, for this reason.
     CutShort(String),
@@ -64,6 +70,16 @@ pub enum Timing {
     Own(Rate),
     /// From this rate, whatever the source says.
     Fixed(Rate),
+}
+
+impl Timing {
+    /// The nominal rate of a source with this header.
+    fn rate(self, header: Header) -> Rate {
+        match self {
+            Self::Own(fallback) => header.rate.unwrap_or(fallback),
+            Self::Fixed(rate) => rate,
+        }
+    }
 }
 
 impl Default for Timing {
@@ -88,6 +104,7 @@ pub struct Stream {
 enum Message {
     Opened(Stream),
     Frame(VideoFrame),
+    Lost(Outage),
     End(Result<Option<String>>),
 }
 
@@ -99,6 +116,8 @@ pub struct Input {
     spare: Sender<VideoFrame>,
     current: VideoFrame,
     process: Option<Process>,
+    /// With the name of its camera.
+    network: Option<(live::Handle, Option<String>)>,
     delay: Duration,
     has_ended: bool,
     damage: Option<String>,
@@ -108,10 +127,24 @@ impl Input {
     /// Opens a Y4M file, an image or a folder of them; or through ffmpeg any other file, a URL, or
     /// `-` for standard input.
     pub fn open(path: &Path, timing: Timing) -> Result<Self> {
+        Self::open_with(path, timing, LiveOptions::ONE_CONNECTION)
+    }
+
+    /// The same, with a choice of what happens when a live stream is lost.
+    pub fn open_with(path: &Path, timing: Timing, options: LiveOptions) -> Result<Self> {
         let name = match path.to_string_lossy().as_ref() {
             "-" => "standard input".to_owned(),
             name => ffmpeg::without_passwords(name),
         };
+        if let Some(address) = Address::of(path).with_context(|| format!("cannot read {name}"))? {
+            let stem =
+                path.file_stem().filter(|_| path.exists()).map(|it| it.display().to_string());
+            let camera = stem.or(address.host().map(String::from));
+            let (decoder, handle) = live::Live::new(address, timing, options);
+            // It gives each frame a time, with a fixed rate too.
+            let input = Self::start(name, Box::new(decoder), None, Timing::default())?;
+            return Ok(Self { network: Some((handle, camera)), ..input });
+        }
         let source = open_source(path).with_context(|| format!("cannot read {name}"))?;
         Self::start(name, source.0, source.1, timing)
     }
@@ -143,6 +176,7 @@ impl Input {
             spare,
             current,
             process,
+            network: None,
             delay: Duration::ZERO,
             has_ended: false,
             damage: None,
@@ -163,6 +197,11 @@ impl Input {
         &self.name
     }
 
+    /// A name for the camera, if it is a live one.
+    pub fn camera(&self) -> Option<&str> {
+        self.network.as_ref().filter(|(handle, _)| handle.is_live())?.1.as_deref()
+    }
+
     pub fn stream(&self) -> Stream {
         self.stream
     }
@@ -175,7 +214,21 @@ impl Input {
 
     /// The next frame, or `None` at the end or after Ctrl-C.
     pub fn next(&mut self) -> Result<Option<&VideoFrame>> {
-        let Some(Message::Frame(mut frame)) = self.receive()? else { return Ok(None) };
+        self.next_or(|_| Ok(()))
+    }
+
+    /// The same, telling `on_outage` at once when a live stream stops on the way.
+    pub fn next_or(
+        &mut self,
+        mut on_outage: impl FnMut(Outage) -> Result<()>,
+    ) -> Result<Option<&VideoFrame>> {
+        let mut frame = loop {
+            match self.receive()? {
+                Some(Message::Frame(frame)) => break frame,
+                Some(Message::Lost(outage)) => on_outage(outage)?,
+                _ => return Ok(None),
+            }
+        };
         frame.time = frame.time.saturating_add(self.delay);
         // A decoder that has reached the end takes no more buffers.
         let _ = self.spare.send(std::mem::replace(&mut self.current, frame));
@@ -217,9 +270,6 @@ fn open_source(path: &Path) -> Result<(Box<dyn Decoder>, Option<Process>)> {
     };
     let metadata = match (path.to_str(), fs::metadata(path)) {
         (Some("-"), _) => return stdin::open(),
-        (Some(url), Err(_)) if url.contains("://") => {
-            return through_ffmpeg(piped::Source::Url(url));
-        }
         (_, metadata) => metadata?,
     };
     ensure!(!metadata.is_file() || metadata.len() > 0, "the file is empty");
@@ -246,6 +296,7 @@ fn decode_all(
                 Decoded::Frame(timestamp) => {
                     break timestamp.filter(|_| matches!(timing, Timing::Own(_)));
                 }
+                Decoded::Lost(outage) => messages.send(Message::Lost(outage))?,
                 Decoded::End => break 'frames,
                 Decoded::CutShort(cause) => return Ok(Some(cause)),
                 Decoded::Unreadable(cause) => {
@@ -271,10 +322,8 @@ fn decode_all(
 }
 
 fn describe(first: &VideoFrame, header: Header, timing: Timing) -> Stream {
-    let (rate, duration) = match timing {
-        Timing::Own(fallback) => (header.rate.unwrap_or(fallback), header.duration),
-        Timing::Fixed(rate) => (rate, None),
-    };
+    let (rate, duration) =
+        (timing.rate(header), header.duration.filter(|_| matches!(timing, Timing::Own(_))));
     let duration = header.frames.map(|frames| rate.time_of(frames)).or(duration);
     Stream {
         layout: first.layout(),

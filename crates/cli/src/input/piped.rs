@@ -1,5 +1,6 @@
 //! Anything that ffmpeg can decode, as raw frames through a pipe.
 
+use super::address::Address;
 use super::showinfo::{FrameInfo, Parser};
 use super::{Decoded, Decoder, Header, rate};
 use crate::ffmpeg::{self, Process};
@@ -13,8 +14,6 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 use stillwatch::{Layout, MAX_PIXELS, PixelFormat};
 
-/// How long a network source may be silent before it counts as gone.
-const NETWORK_TIMEOUT: Duration = Duration::from_secs(30);
 /// A frame is logged before it is sent, so only an ffmpeg with another log format takes this long.
 const LOG_TIMEOUT: Duration = Duration::from_secs(60);
 /// The most bytes of frames that wait while the rate is measured.
@@ -22,7 +21,8 @@ const READ_AHEAD: usize = 128 << 20;
 
 pub enum Source<'a> {
     File(&'a Path),
-    Url(&'a str),
+    /// With the time for which it may be silent.
+    Address(&'a Address, Duration),
     StandardInput,
 }
 
@@ -36,29 +36,26 @@ pub struct Piped {
 }
 
 pub fn open(source: Source<'_>) -> Result<(Piped, Process)> {
+    open_watched(source, |_| ())
+}
+
+/// The same, showing each line of ffmpeg's log to `watch`.
+pub fn open_watched(
+    source: Source<'_>,
+    watch: impl Fn(&str) + Send + 'static,
+) -> Result<(Piped, Process)> {
     let mut command = ffmpeg::command("verbose");
     command.args(["-max_error_rate", "1", "-max_pixels", &MAX_PIXELS.to_string()]);
     // Without this, ffmpeg closes the gaps in a transport stream.
     command.arg("-copyts");
     // Cover art is not video.
     command.args(["-discard:v", "all", "-discard:V", "default"]);
-    let timeout = NETWORK_TIMEOUT.as_micros().to_string();
     match source {
-        Source::File(file) if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("sdp")) => {
-            command
-                .args(["-protocol_whitelist", "file,udp,rtp,srtp", "-i"])
-                .arg(path::absolute(file)?)
-        }
         // An absolute path is never taken for an option or a protocol.
-        Source::File(file) => command.arg("-i").arg(path::absolute(file)?),
-        Source::Url(url) if url.starts_with("rtsp") => {
-            command.args(["-rtsp_flags", "prefer_tcp", "-timeout", &timeout, "-i", url])
-        }
-        // RTP has its own limit of 10 s, and refuses the option for one.
-        Source::Url(url) if url.starts_with("rtp:") => command.args(["-i", url]),
-        Source::Url(url) => command.args(["-rw_timeout", &timeout, "-i", url]),
-        Source::StandardInput => command.args(["-i", "pipe:0"]).stdin(Stdio::piped()),
-    };
+        Source::File(file) => _ = command.arg("-i").arg(path::absolute(file)?),
+        Source::Address(address, timeout) => address.add_to(&mut command, timeout)?,
+        Source::StandardInput => _ = command.args(["-i", "pipe:0"]).stdin(Stdio::piped()),
+    }
     // With no `-map`, ffmpeg takes the default video stream, or else the largest.
     let mut parser = Parser::new();
     command.args(["-an", "-sn", "-dn"]).args(parser.options());
@@ -70,6 +67,7 @@ pub fn open(source: Source<'_>) -> Result<(Piped, Process)> {
     let (sender, infos) = mpsc::channel();
     let (pixels, output) = ffmpeg::frame_channel()?;
     let process = Process::spawn(command.stdout(output), move |line| {
+        watch(line);
         // The log is drained to its end even when nobody wants frames any more.
         let _ = parser.line(line).map(|info| sender.send(info).ok());
     })?;

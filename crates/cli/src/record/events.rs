@@ -75,13 +75,22 @@ impl EventLog {
 
 impl Recorder for EventLog {
     fn record(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<()> {
-        for event in detector.events() {
-            let line = Value::from(self.format.line(event, frame.utc, detector));
-            writeln!(self.out, "{line}")
-                .and_then(|()| self.out.flush())
-                .with_context(|| self.destination.failure())?;
-        }
-        Ok(())
+        detector
+            .events()
+            .iter()
+            .try_for_each(|event| self.record_signal(event, frame.utc, detector))
+    }
+
+    fn record_signal(
+        &mut self,
+        event: &Event,
+        utc: Option<Timestamp>,
+        detector: &Detector,
+    ) -> Result<()> {
+        let line = Value::from(self.format.line(event, utc, detector));
+        writeln!(self.out, "{line}")
+            .and_then(|()| self.out.flush())
+            .with_context(|| self.destination.failure())
     }
 
     fn finish(self: Box<Self>) -> Result<Option<Destination>> {

@@ -29,7 +29,7 @@ fn signal(mut child: Child, signal: &str, process: &str, status: i32) -> String 
     printed(child.wait_with_output().unwrap(), status)
 }
 
-fn children(child: &Child) -> Vec<String> {
+pub fn children(child: &Child) -> Vec<String> {
     let is_child = |process: &String| {
         let status = fs::read_to_string(format!("/proc/{process}/status"));
         status.is_ok_and(|status| status.contains(&format!("\nPPid:\t{}\n", child.id())))

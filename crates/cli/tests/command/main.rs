@@ -7,6 +7,8 @@ mod failures;
 mod files;
 mod formats;
 mod inputs;
+#[cfg(target_os = "linux")]
+mod live;
 mod settings;
 mod state;
 mod summarize;
