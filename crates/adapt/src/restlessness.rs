@@ -72,6 +72,11 @@ impl Restlessness {
         }
     }
 
+    /// The slack of each block, for going on from a snapshot.
+    pub fn slack_mut(&mut self) -> &mut [Block] {
+        &mut self.slack
+    }
+
     /// The slack of each block.
     pub fn slack(&self) -> &[Block] {
         &self.slack

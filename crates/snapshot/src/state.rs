@@ -122,6 +122,9 @@ pub struct Background {
     /// The pixels whose modes of depth are in use.
     #[prost(message, required, tag = "9")]
     pub known_depth: Region,
+    /// Where it fluctuates more than its modes say, as leaves do. Y is the further standard deviation.
+    #[prost(message, required, tag = "10")]
+    pub fluctuation: Region,
 }
 
 /// A box.
@@ -237,9 +240,10 @@ impl State {
 
     fn regions(&mut self) -> impl Iterator<Item = &mut Region> {
         let mut regions = alloc::vec![&mut self.ignored, &mut self.unignored, &mut self.protected];
-        if let Some(Background { picture, behind, coarse, known_depth, .. }) = &mut self.background
+        if let Some(Background { picture, behind, coarse, known_depth, fluctuation, .. }) =
+            &mut self.background
         {
-            regions.extend([picture, behind, coarse, known_depth]);
+            regions.extend([picture, behind, coarse, known_depth, fluctuation]);
         }
         regions.extend(self.objects.iter_mut().map(|object| &mut object.pixels));
         regions.into_iter()

@@ -15,7 +15,7 @@ use crate::{Background, Error, Mixture, Region, State, Writer};
 use alloc::vec::Vec;
 use mixture::Modes;
 use settings::Settings;
-use values::{Bitmap, Input, Picture, TIME};
+use values::{Bitmap, Input, Picture, TIME, place};
 
 const MAX_SCALE: usize = 64;
 /// The first pixel format that has colour.
@@ -88,7 +88,6 @@ fn read_stages<'a>(input: &mut Input<'a>, state: &mut State) -> Result<Models<'a
         background.behind =
             Region::from_fn(input.grid, &is_better, Some(&|x, y| last_known.get(x, y)));
     }
-    state.background = started.then_some(background);
     movement::read(input, state)?;
 
     if input.settings.is_on("probability") || input.settings.is_on("tracking") {
@@ -102,10 +101,18 @@ fn read_stages<'a>(input: &mut Input<'a>, state: &mut State) -> Result<Models<'a
         input.bytes.skip(4)?;
     }
     if input.settings.is_on("follow_restlessness") {
-        input.bytes.skip(64 * input.blocks())?;
-        input.skip_bitmaps(4)?;
+        background.fluctuation = read_fluctuation(input)?;
     }
+    state.background = started.then_some(background);
     Ok(models)
+}
+
+/// It was a variance for each pixel, in 16ths of a squared grey level.
+fn read_fluctuation(input: &mut Input<'_>) -> Result<Region, Error> {
+    let (grid, variances) = (input.grid, input.bytes.take(64 * input.blocks())?.as_chunks().0);
+    input.skip_bitmaps(4)?;
+    let sigma = |x, y| (u16::from_le_bytes(variances[place(grid, x, y)]) / 16).isqrt() as u8;
+    Ok(Region::from_fn(grid, &|x, y| sigma(x, y) > 1, Some(&|x, y| [sigma(x, y), 128, 128])))
 }
 
 fn read_clock(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {

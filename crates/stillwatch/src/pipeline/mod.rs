@@ -65,7 +65,7 @@ pub struct Pipeline {
     cube: Option<CubeFilter>,
     texture: Option<TextureCheck>,
     displacement: Option<DisplacementCheck>,
-    restlessness: Option<Restlessness>,
+    pub restlessness: Option<Restlessness>,
     cleaner: Cleaner,
     last_mask: Bitmap,
     /// The last mask before the scene began to change, and the pixels of confirmed objects.

@@ -12,9 +12,6 @@ use stillwatch_snapshot::{
     Background, Mixture, Mode, Region, RegionBuilder, Snapshot, State, Writer,
 };
 
-/// The most pixels of a small snapshot's picture, which then leaves over half of the room to objects.
-const SMALL_PICTURE: usize = 1 << 17;
-
 impl Detector {
     /// The scene with nothing in it. Dual models absorb objects, and keep it apart.
     pub(super) fn empty_scene(&self) -> &Picture {
@@ -36,6 +33,7 @@ impl Detector {
         let mut background = Background {
             age: nanoseconds(models.age),
             sigma: models.long_term.initial_sigma(),
+            fluctuation: self.describe_fluctuation(),
             ..Background::default()
         };
         if let Some(absorbed) = self.absorbed() {
@@ -75,7 +73,7 @@ impl Detector {
     pub(super) fn add_reduced_background(&self, state: &mut State) {
         let (plan, models) = (&self.plan, &self.pipeline.models);
         let Some(background) = &mut state.background else { return };
-        let side = (1..).find(|&side| plan.size.reduced(side).area() <= SMALL_PICTURE).unwrap_or(1);
+        let side = plan.reduced_side();
         let cells = plan.grid_at(side * plan.scale);
         let mean =
             |x, y| cell_mean(&models.background, Rect::new(x, y, 1, 1).enlarged(side, plan.size));
@@ -109,6 +107,7 @@ impl Detector {
         bitmap(colours, Some(&mut picture), grid)?;
         let behind = bitmap(&saved.behind, Some(&mut picture), grid)?;
         self.start_from(&picture)?;
+        self.rebuild_fluctuation(&saved.fluctuation);
 
         let same_scale = colours.scale as usize == grid.scale;
         if has_modes && same_scale {

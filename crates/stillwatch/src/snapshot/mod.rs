@@ -9,6 +9,7 @@ mod cache;
 mod coarse;
 mod describe;
 mod error;
+mod fluctuation;
 mod movement;
 mod objects;
 mod rebuild;

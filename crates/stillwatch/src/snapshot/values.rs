@@ -8,6 +8,9 @@ use stillwatch_compute::{Memory, OutOfMemory};
 use stillwatch_frame::{Picture, Size};
 use stillwatch_snapshot::{Bounds, Grid, Region, RegionBuilder};
 
+/// The most pixels of a small snapshot's picture, which then leaves over half of the room to objects.
+const SMALL_PICTURE: usize = 1 << 17;
+
 pub fn nanoseconds(time: Duration) -> u64 {
     time.as_nanos().try_into().unwrap_or(u64::MAX)
 }
@@ -58,6 +61,11 @@ impl Plan {
     /// The cells of `scale` by `scale` input pixels.
     pub(super) fn grid_at(&self, scale: usize) -> Grid {
         Grid::new(self.layout.width, self.layout.height, scale)
+    }
+
+    /// Analysed pixels along each side of a cell of the reduced picture.
+    pub(super) fn reduced_side(&self) -> usize {
+        (1..).find(|&side| self.size.reduced(side).area() <= SMALL_PICTURE).unwrap_or(1)
     }
 
     /// The pixels that are analysed.

@@ -101,3 +101,32 @@ fn paused_learning_a_dismissal_and_owed_clearances_are_part_of_the_meaning() {
         [&mut detector, &mut restored].map(|it| play(it, SAVED_AT..SAVED_AT + 1));
     assert!(events == expected && of_kind(&events, EventKind::Cleared).len() == 1, "{events:?}");
 }
+
+#[test]
+fn fluctuating_scenery_stays_out_of_the_mask() {
+    let scene = stillwatch_scene::Scene::new(SIZE, 5);
+    let foreground = |detector: &mut Detector, frames: std::ops::Range<u64>| -> usize {
+        let count = |frame: u64| {
+            let picture = scene.render(frame as f64 / RATE).map(|x, y, [luma, cb, cr]| {
+                let ripple = stillwatch_scene::hash([x as u64 / 4, y as u64 / 4, frame]) % 81;
+                [if y < 40 { luma } else { luma.saturating_add_signed(ripple as i8 - 40) }, cb, cr]
+            });
+            detector.apply(&picture.i420().frame()).unwrap().count()
+        };
+        frames.map(count).sum()
+    };
+    let mut original =
+        Detector::new(layout(stillwatch::PixelFormat::I420), Config::default()).unwrap();
+    foreground(&mut original, 0..200);
+    let forms =
+        [of_another_revision(&original.snapshot().unwrap()), original.small_snapshot().unwrap()];
+    let usual = foreground(&mut original, 200..210);
+    for bytes in forms {
+        let forgetful = with_state(&bytes, |state| {
+            state.background.as_mut().unwrap().fluctuation = Default::default()
+        });
+        let [kept, lost] =
+            [bytes, forgetful].map(|it| foreground(&mut Detector::restore(&it).unwrap(), 200..210));
+        assert!(kept <= usual + SIZE.area() / 20 && kept < lost, "{usual}, {kept}, {lost}");
+    }
+}
