@@ -232,7 +232,7 @@ typedef struct stillwatch_extent {
 typedef struct stillwatch_zone {
   // Its name, or NULL for none. The detector owns the text, until its settings next change.
   const char *name;
-  // Its place among the zones or the lines, from 0, or -1 for none.
+  // Its place among the zones or the lines, from 0. It is -1 for none, or a zone just removed.
   ptrdiff_t index;
 } stillwatch_zone;
 
@@ -273,6 +273,10 @@ typedef struct stillwatch_event {
   uint64_t owner_left_ns;
   // When a cleared object was picked up.
   uint64_t taken_at_ns;
+  // How often the line has been crossed that way, this time included.
+  uint64_t count;
+  // How many tracks are in the zone after an entry or exit, or while one loiters.
+  uint64_t occupancy;
   // How sure an alarm is, from 0 to 1.
   float confidence;
   // Why an alarm was cleared.
@@ -407,7 +411,37 @@ typedef struct stillwatch_info {
   uint64_t foreground;
   // The vector level in use: "avx512", "avx2", "sse2", "neon" or "portable".
   char level[16];
+  // 1 while the next frame may have any format and size.
+  uint32_t awaits_layout;
+  // Zero.
+  uint32_t reserved;
 } stillwatch_info;
+
+// How often a line has been crossed each way.
+typedef struct stillwatch_line_counts {
+  // sizeof(stillwatch_line_counts).
+  uint32_t struct_size;
+  // Zero.
+  uint32_t reserved;
+  // Crossings in the direction STILLWATCH_DIRECTION_LEFT_TO_RIGHT.
+  uint64_t left_to_right;
+  // Those the other way.
+  uint64_t right_to_left;
+} stillwatch_line_counts;
+
+// The tracks that are in a zone, and those that have come and gone.
+typedef struct stillwatch_zone_counts {
+  // sizeof(stillwatch_zone_counts).
+  uint32_t struct_size;
+  // Zero.
+  uint32_t reserved;
+  // Those that are in it now.
+  uint64_t occupancy;
+  // Entries so far.
+  uint64_t entered;
+  // Exits so far.
+  uint64_t exited;
+} stillwatch_zone_counts;
 
 // Takes the next `size` bytes, which last for the call alone. Returns 0, or else to give up. It
 // may not throw, jump, or make an Exclusive call on the handle.
@@ -511,6 +545,12 @@ typedef int (*stillwatch_sink)(void *context, const void *data, size_t size);
 
 // `taken_at_ns`.
 #define STILLWATCH_HAS_TAKEN_AT 8
+
+// `count`.
+#define STILLWATCH_HAS_COUNT 16
+
+// `occupancy`.
+#define STILLWATCH_HAS_OCCUPANCY 32
 
 // One byte of grey.
 #define STILLWATCH_FORMAT_GRAY8 0
@@ -670,13 +710,19 @@ stillwatch_status stillwatch_config_set(struct stillwatch_config *config,
                                         const char *key,
                                         const char *value);
 
+// Removes the zone of this name. Exclusive.
+stillwatch_status stillwatch_config_remove_zone(struct stillwatch_config *config, const char *name);
+
+// Removes the line of this name. Exclusive.
+stillwatch_status stillwatch_config_remove_line(struct stillwatch_config *config, const char *name);
+
 // Gives the value of one key as text, which the caller owns. Shared.
 stillwatch_status stillwatch_config_get(const struct stillwatch_config *config,
                                         const char *key,
                                         struct stillwatch_buffer *out);
 
-// Gives key number `index`, those of zones included, as text that the caller owns. Returns
-// STILLWATCH_END after the last. Shared.
+// Gives key number `index`, those of zones and lines included, as text that the caller owns.
+// Returns STILLWATCH_END after the last. Shared.
 stillwatch_status stillwatch_config_key(const struct stillwatch_config *config,
                                         size_t index,
                                         struct stillwatch_buffer *out);
@@ -730,6 +776,11 @@ stillwatch_status stillwatch_detector_new(struct stillwatch_layout layout,
                                           const struct stillwatch_config *config,
                                           struct stillwatch_detector **out);
 
+// The same for frames like the first that it is given, which is when it takes its memory. Zones,
+// lines and size limits are in that frame's pixels. Any time.
+stillwatch_status stillwatch_detector_new_deferred(const struct stillwatch_config *config,
+                                                   struct stillwatch_detector **out);
+
 // Releases a detector, and tells its threads to end. NULL does nothing. Exclusive.
 void stillwatch_detector_free(struct stillwatch_detector *detector);
 
@@ -776,13 +827,16 @@ stillwatch_status stillwatch_detector_reset(struct stillwatch_detector *detector
 stillwatch_status stillwatch_detector_restart(struct stillwatch_detector *detector,
                                               struct stillwatch_layout layout);
 
+// Has the next frame restart the detector, whatever its size and format. Exclusive.
+stillwatch_status stillwatch_detector_restart_at_next_frame(struct stillwatch_detector *detector);
+
 // Changes one live setting, and keeps the model. Exclusive.
 stillwatch_status stillwatch_detector_set(struct stillwatch_detector *detector,
                                           const char *key,
                                           const char *value);
 
-// Replaces all settings with a copy of `config`, and keeps the model. Only live settings and zones
-// may differ. Exclusive.
+// Replaces all settings with a copy of `config`, and keeps the model. Only live settings, zones
+// and lines may differ. Exclusive.
 stillwatch_status stillwatch_detector_reconfigure(struct stillwatch_detector *detector,
                                                   const struct stillwatch_config *config);
 
@@ -1045,6 +1099,28 @@ stillwatch_status stillwatch_detector_object(const struct stillwatch_detector *d
 // Tells where the detector stands. Shared.
 stillwatch_status stillwatch_detector_info(const struct stillwatch_detector *detector,
                                            struct stillwatch_info *out);
+
+// Removes a zone. The next frame ends what was open in it, with `motion_end`, `exited` and
+// `cleared`, and the objects that it had reported become part of the scene. Exclusive.
+stillwatch_status stillwatch_detector_remove_zone(struct stillwatch_detector *detector,
+                                                  const char *name);
+
+// Removes a line and its counts. Exclusive.
+stillwatch_status stillwatch_detector_remove_line(struct stillwatch_detector *detector,
+                                                  const char *name);
+
+// Gives the counts of the line of this name. Shared.
+stillwatch_status stillwatch_detector_line_counts(const struct stillwatch_detector *detector,
+                                                  const char *name,
+                                                  struct stillwatch_line_counts *out);
+
+// Gives the counts of the zone of this name. It needs the setting `tracking`. Shared.
+stillwatch_status stillwatch_detector_zone_counts(const struct stillwatch_detector *detector,
+                                                  const char *name,
+                                                  struct stillwatch_zone_counts *out);
+
+// Sets the counts of crossings, entries and exits to zero. Occupancy stays. Exclusive.
+stillwatch_status stillwatch_detector_reset_counts(struct stillwatch_detector *detector);
 
 // Gives `sink` the bytes of stillwatch_detector_snapshot() in order, a few rows at a time, so that
 // they are never all in memory. `context` is passed on, and may be NULL. Shared.

@@ -25,11 +25,13 @@ using Evidence = stillwatch_evidence;
 using Extent = stillwatch_extent;
 using Info = stillwatch_info;
 using Layout = stillwatch_layout;
+using LineCounts = stillwatch_line_counts;
 using Plane = stillwatch_plane;
 using Rect = stillwatch_rect;
 using Shot = stillwatch_shot;
 using Source = stillwatch_source;
 using Track = stillwatch_track;
+using ZoneCounts = stillwatch_zone_counts;
 
 // A call that was refused. The object that it was made on is as it was.
 class Error : public std::runtime_error {
@@ -165,6 +167,14 @@ class Config {
     detail::check(stillwatch_config_set(handle_.get(), key.c_str(), value.c_str()));
     return *this;
   }
+  Config &remove_zone(const std::string &name) {
+    detail::check(stillwatch_config_remove_zone(handle_.get(), name.c_str()));
+    return *this;
+  }
+  Config &remove_line(const std::string &name) {
+    detail::check(stillwatch_config_remove_line(handle_.get(), name.c_str()));
+    return *this;
+  }
   std::string get(const std::string &key) const {
     return detail::bytes(stillwatch_config_get, handle(), key.c_str());
   }
@@ -181,6 +191,10 @@ class Detector {
       : Detector(detail::make(stillwatch_detector_free, stillwatch_detector_new, layout,
                               config.handle())) {}
 
+  static Detector deferred(const Config &config = Config()) {
+    return Detector(
+        detail::make(stillwatch_detector_free, stillwatch_detector_new_deferred, config.handle()));
+  }
   static size_t memory_needed(Layout layout, const Config &config = Config()) {
     size_t bytes = 0;
     detail::check(stillwatch_detector_memory_needed(layout, config.handle(), &bytes));
@@ -234,6 +248,12 @@ class Detector {
     detail::check(stillwatch_detector_in_motion(handle(), zone, &moving));
     return moving != 0;
   }
+  LineCounts line_counts(const std::string &name) const {
+    return detail::value<LineCounts>(stillwatch_detector_line_counts, handle(), name.c_str());
+  }
+  ZoneCounts zone_counts(const std::string &name) const {
+    return detail::value<ZoneCounts>(stillwatch_detector_zone_counts, handle(), name.c_str());
+  }
   Info info() const { return detail::value<Info>(stillwatch_detector_info, handle()); }
 
   void write_mask(Output out) const { write(stillwatch_detector_write_mask, out); }
@@ -265,6 +285,14 @@ class Detector {
   }
   void reset() { detail::check(stillwatch_detector_reset(handle())); }
   void restart(Layout layout) { detail::check(stillwatch_detector_restart(handle(), layout)); }
+  void restart_at_next_frame() { detail::check(stillwatch_detector_restart_at_next_frame(handle())); }
+  void reset_counts() { detail::check(stillwatch_detector_reset_counts(handle())); }
+  void remove_zone(const std::string &name) {
+    detail::check(stillwatch_detector_remove_zone(handle(), name.c_str()));
+  }
+  void remove_line(const std::string &name) {
+    detail::check(stillwatch_detector_remove_line(handle(), name.c_str()));
+  }
 
   void set(const std::string &key, const std::string &value) {
     detail::check(stillwatch_detector_set(handle(), key.c_str(), value.c_str()));

@@ -35,9 +35,7 @@ inline Frame borrow(const cv::Mat &image) {
 class BackgroundSubtractor : public cv::BackgroundSubtractor {
  public:
   explicit BackgroundSubtractor(const Config &config = Config(), bool detectShadows = true)
-      : shadows_(detectShadows) {
-    for (const std::string &key : config.keys()) config_.set(key, config.get(key));
-  }
+      : detector_(Detector::deferred(config)), shadows_(detectShadows) {}
 
   // Writes 255 for foreground, 127 for shadow and 0 for the rest. A negative rate learns as the
   // settings say, 0 learns nothing, and 1 starts again from this image.
@@ -45,20 +43,14 @@ class BackgroundSubtractor : public cv::BackgroundSubtractor {
     cv::Mat input = image.getMat();
     Frame frame = borrow(input);
     try {
-      if (!detector_) {
-        detector_.emplace(frame.layout, config_);
-      } else if (cleared_) {
-        detector_->restart(frame.layout);
-      }
-      cleared_ = false;
-      detector_->apply(frame, learningRate);
+      detector_.apply(frame, learningRate);
     } catch (const Error &error) {
       bool changed = error.status() == STILLWATCH_ERROR_LAYOUT_CHANGED;
       CV_Error(cv::Error::StsBadArg, std::string(error.what()) + (changed ? " (call clear())" : ""));
     }
     fgmask.create(input.size(), CV_8UC1);
     cv::Mat mask = fgmask.getMat();
-    shadows_ ? detector_->write_mask_and_shadows(rows(mask)) : detector_->write_mask(rows(mask));
+    shadows_ ? detector_.write_mask_and_shadows(rows(mask)) : detector_.write_mask(rows(mask));
     type_ = input.type();
   }
 
@@ -70,43 +62,41 @@ class BackgroundSubtractor : public cv::BackgroundSubtractor {
     if (known.empty() || empty()) return apply(image, fgmask, learningRate);
     CV_Assert(known.type() == CV_8UC1 && known.size() == image.size());
     Frame plane = borrow(known);
-    detail::Owner<Detector> protection(&*detector_, [](Detector *protecting) {
+    detail::Owner<Detector> protection(&detector_, [](Detector *protecting) {
       stillwatch_detector_set_do_not_learn_mask(protecting->handle(), nullptr);
     });
-    detector_->set_do_not_learn_mask(plane.planes);
+    detector_.set_do_not_learn_mask(plane.planes);
     apply(image, fgmask, learningRate);
   }
 
   // The background, of the images' type. It is empty before the first.
   void getBackgroundImage(cv::OutputArray backgroundImage) const override {
     if (empty()) return backgroundImage.release();
-    Layout layout = detector_->info().layout;
+    Layout layout = detector_.info().layout;
     backgroundImage.create(static_cast<int>(layout.height), static_cast<int>(layout.width), type_);
     cv::Mat background = backgroundImage.getMat();
-    detector_->write_background(layout.format, rows(background));
+    detector_.write_background(layout.format, rows(background));
   }
 
   // Forgets the scene. The next image may have any size and type.
-  void clear() override { cleared_ = true; }
-  bool empty() const override { return !detector_ || cleared_; }
+  void clear() override { detector_.restart_at_next_frame(); }
+  bool empty() const override { return detector_.info().awaits_layout != 0; }
   cv::String getDefaultName() const override { return "BackgroundSubtractor.Stillwatch"; }
 
   bool getDetectShadows() const { return shadows_; }
   void setDetectShadows(bool detectShadows) { shadows_ = detectShadows; }
   int getShadowValue() const { return STILLWATCH_CLASS_SHADOW; }
 
-  // For events, objects and the rest. It exists from the first image on.
-  Detector &detector() { return detector_.value(); }
+  // For events, objects and the rest.
+  Detector &detector() { return detector_; }
 
  private:
   static Output rows(cv::Mat &image) {
     return {image.data, borrow(image).planes[0].size, image.step[0]};
   }
 
-  Config config_;
-  std::optional<Detector> detector_;
+  Detector detector_;
   bool shadows_;
-  bool cleared_ = false;
   int type_ = CV_8UC3;
 };
 

@@ -86,6 +86,29 @@ void the_wrapper_gives_an_alarms_crops() {
   CHECK(pictures == 3 && detector.info().frames == 100);
 }
 
+void the_wrapper_reaches_lines_and_zones() {
+  Config config;
+  config.set("line.gate.points", "30,0 30,64").set("zone.hall.polygon", "0,0 94,0 94,64 0,64");
+  Detector detector = Detector::deferred(config.set("line.spare.points", "1,2 3,4").remove_line("spare"));
+  Picture picture;
+  std::vector<stillwatch::Event> crossings;
+  for (int number = 0; number < 110; number++) {
+    detector.apply(render(&picture, 0, number, 999));
+    for (const auto &event : detector.events()) {
+      if (event.kind == STILLWATCH_EVENT_LINE_CROSSED) crossings.push_back(event);
+    }
+  }
+  CHECK(detector.line_counts("gate").left_to_right == 1 && detector.zone_counts("hall").occupancy > 0);
+  detector.remove_line("gate");
+  detector.remove_zone("hall");
+  CHECK(crossings.size() == 1 && crossings[0].line.name == std::string("gate") && crossings[0].count == 1);
+  CHECK(crossings[0].direction == STILLWATCH_DIRECTION_LEFT_TO_RIGHT);
+  detector.apply(render(&picture, 0, 110, 999));
+  stillwatch::Event end = detector.events().at(0);
+  CHECK(end.kind == STILLWATCH_EVENT_MOTION_END && end.zone.name == std::string("hall") && end.zone.index == -1);
+  CHECK(throws<stillwatch::Error>("no line `gate`", [&] { detector.line_counts("gate"); }));
+}
+
 void the_wrapper_reaches_the_stages() {
   Picture floor, picture;
   stillwatch_frame background = render(&floor, 0, 0, 1), frame = render(&picture, 0, 1, 1);
@@ -182,13 +205,24 @@ void case_18_the_adapter_refuses_another_size_until_cleared() {
   CHECK(subtractor->detector().events().at(0).kind == STILLWATCH_EVENT_SCENE_CHANGE);
 }
 
+void the_adapters_detector_can_be_steered_before_the_first_image() {
+  auto subtractor = stillwatch::createBackgroundSubtractor();
+  subtractor->detector().set("min_area", "100");
+  CHECK(subtractor->empty() && subtractor->detector().events().empty());
+  cv::Mat mask;
+  subtractor->apply(floor_image(false), mask);
+  CHECK(!subtractor->empty() && subtractor->detector().config().get("min_area") == "100");
+}
+
 int main() {
   the_wrapper_reaches_the_detector();
   events_and_objects_own_their_names();
   the_wrapper_gives_an_alarms_crops();
+  the_wrapper_reaches_lines_and_zones();
   the_wrapper_reaches_the_stages();
   the_wrapper_reaches_indexes_and_summaries();
   the_adapter_labels_pixels_as_mog2_does();
   the_adapter_follows_the_learning_rate_and_the_known_foreground();
   case_18_the_adapter_refuses_another_size_until_cleared();
+  the_adapters_detector_can_be_steered_before_the_first_image();
 }

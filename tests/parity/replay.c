@@ -30,7 +30,9 @@ int main(int argc, char **argv) {
   stillwatch_detector *detector;
   check(stillwatch_config_new(argv[2], &config));
   check(stillwatch_config_set(config, "alarm_after", "5"));
-  check(stillwatch_config_set(config, "tracking", "on"));
+  check(stillwatch_config_set(config, "min_area", "20"));
+  check(stillwatch_config_set(config, "zone.floor.polygon", "40,30 128,30 128,96 40,96"));
+  check(stillwatch_config_set(config, "line.gate.points", "64,0 64,96"));
   check(resume ? stillwatch_detector_restore(saved, fread(saved, 1, sizeof saved, file), 0, &detector)
                : stillwatch_detector_new(frame.layout, config, &detector));
 
@@ -48,8 +50,10 @@ int main(int argc, char **argv) {
     stillwatch_event event = {.struct_size = sizeof event};
     for (size_t i = 0; stillwatch_detector_event(detector, i, &event) == STILLWATCH_OK; i++) {
       stillwatch_rect box = event.bounds;
-      printf("%s %" PRIu64 " %" PRIu64 " %" PRIu32 " %" PRIu32 " %" PRIu32 " %" PRIu32 "\n",
+      printf("%s %" PRIu64 " %" PRIu64 " %" PRIu32 " %" PRIu32 " %" PRIu32 " %" PRIu32,
              stillwatch_event_name(event.kind), event.id, event.frame, box.x, box.y, box.width, box.height);
+      const char *place = event.zone.name ? event.zone.name : event.line.name;
+      printf(" %" PRIu64 " %s\n", event.count, place ? place : "");
     }
   }
   stillwatch_detector_free(detector);

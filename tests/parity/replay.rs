@@ -35,7 +35,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(print_clip(&mut out)?);
     };
     let mut config = Config::preset(preset)?;
-    (config.alarm_after, config.tracking) = (5.0, true);
+    (config.alarm_after, config.min_area) = (5.0, 20);
+    config.set("zone.floor.polygon", "40,30 128,30 128,96 40,96")?;
+    config.set("line.gate.points", "64,0 64,96")?;
     let mut detector = match mode.as_str() {
         "resume" => Detector::restore(&fs::read(snapshot)?)?,
         _ => Detector::new(LAYOUT, config)?,
@@ -50,7 +52,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         out.write_all(&mask)?;
         for event in detector.events() {
             let Rect { x, y, width, height } = event.bounds;
-            writeln!(out, "{} {} {} {x} {y} {width} {height}", event.kind, event.id, event.frame)?;
+            let (named, count) = (detector.named(event), event.count.unwrap_or(0));
+            let place = named.zone.or(named.line).unwrap_or_default();
+            write!(out, "{} {} {} {x} {y} {width} {height}", event.kind, event.id, event.frame)?;
+            writeln!(out, " {count} {place}")?;
         }
     }
     Ok(out.flush()?)

@@ -20,49 +20,24 @@ type Options = (Option<String>, Option<bool>, u32, bool, bool);
 /// grey, BGR or BGRA.
 #[pyclass(module = "stillwatch")]
 pub struct Detector {
-    /// Until the first frame this is a stand-in, which only holds settings and masks.
     core: Core,
-    /// Whether the next frame decides the size and format.
-    adopts_layout: bool,
     pub(crate) encoding: Encoding,
     shadows: bool,
 }
 
-fn stand_in(config: Config) -> PyResult<Core> {
-    Core::new(Layout::new(PixelFormat::Gray8, 1, 1), config).or_raise()
-}
-
 impl Detector {
-    fn adopt(&mut self, py: Python<'_>, layout: Layout) -> PyResult<()> {
-        if self.adopts_layout {
-            py.detach(|| self.core.restart(layout)).or_raise()?;
-            self.adopts_layout = false;
-        }
-        Ok(())
-    }
-
-    fn is_stand_in(&self) -> bool {
-        self.adopts_layout && self.core.frames() == 0
-    }
-
     fn set_mask(
         &mut self,
         mask: Option<&Bound<'_, PyAny>>,
         set: fn(&mut Core, Option<&Bitmap>) -> Result<(), stillwatch::Error>,
     ) -> PyResult<()> {
         let mask = mask.map(arrays::bitmap).transpose()?;
-        // A restart stretches masks, so a stand-in takes the mask's size to keep every pixel of it.
-        if let Some(size) = mask.as_ref().map(Bitmap::size).filter(|_| self.is_stand_in()) {
-            self.core
-                .restart(Layout::new(PixelFormat::Gray8, size.width, size.height))
-                .or_raise()?;
-        }
         set(&mut self.core, mask.as_ref()).or_raise()
     }
 
     pub(crate) fn started(&self) -> PyResult<&Core> {
         let refusal = || Error::new_err("the detector has not seen a frame yet");
-        Some(&self.core).filter(|_| !self.is_stand_in()).ok_or_else(refusal)
+        Some(&self.core).filter(|core| core.has_layout()).ok_or_else(refusal)
     }
 
     fn plane<'py>(
@@ -93,8 +68,7 @@ impl Detector {
         let encoding =
             Encoding { format: format.map(format_named).transpose()?, full_range, bit_depth };
         Ok(Self {
-            core: stand_in(settings::changed(config, settings)?)?,
-            adopts_layout: true,
+            core: Core::deferred(settings::changed(config, settings)?).or_raise()?,
             encoding,
             shadows,
         })
@@ -126,7 +100,6 @@ impl Detector {
         if let Some(depth) = &depth {
             frame = frame.with_depth(depth.as_array()).or_raise()?;
         }
-        self.adopt(image.py(), frame.layout())?;
         let Layout { width, height, .. } = frame.layout();
         written(image.py(), &[height, width], fgmask, |out| {
             self.core.apply_with_rate(&frame, learningRate)?;
@@ -223,6 +196,33 @@ impl Detector {
         Ok(())
     }
 
+    /// How often the line of this name has been crossed each way.
+    fn line_counts<'py>(&self, py: Python<'py>, name: &str) -> records::Record<'py> {
+        let counts = self.core.line_counts(name).or_raise()?;
+        records::make(py, "LineCounts", (counts.left_to_right, counts.right_to_left))
+    }
+
+    /// The tracks that are in the zone of this name, and those that have entered and left it.
+    fn zone_counts<'py>(&self, py: Python<'py>, name: &str) -> records::Record<'py> {
+        let counts = self.core.zone_counts(name).or_raise()?;
+        records::make(py, "ZoneCounts", (counts.occupancy, counts.entered, counts.exited))
+    }
+
+    /// Sets the counts of crossings, entries and exits to zero. Occupancy stays.
+    fn reset_counts(&mut self) {
+        self.core.reset_counts();
+    }
+
+    /// Removes a zone. The next frame ends the motion, stays and alarms that were open in it.
+    fn remove_zone(&mut self, name: &str) -> PyResult<()> {
+        self.core.remove_zone(name).or_raise()
+    }
+
+    /// Removes a line and its counts.
+    fn remove_line(&mut self, name: &str) -> PyResult<()> {
+        self.core.remove_line(name).or_raise()
+    }
+
     /// Makes a static object part of the scene as soon as it is in plain view, with no event.
     fn dismiss(&mut self, id: u64) -> PyResult<()> {
         self.core.dismiss(id).or_raise()
@@ -242,7 +242,6 @@ impl Detector {
     fn set_empty_scene(&mut self, image: &Bound<'_, PyAny>) -> PyResult<()> {
         let pixels = Pixels::borrow(image, self.encoding.format)?;
         let picture = pixels.frame(self.encoding)?;
-        self.adopt(image.py(), picture.layout())?;
         image.py().detach(|| self.core.set_empty_scene(&picture)).or_raise()
     }
 
@@ -255,7 +254,7 @@ impl Detector {
     #[pyo3(signature = (format = None))]
     fn restart(&mut self, format: Option<&str>) -> PyResult<()> {
         self.encoding.format = format.map(format_named).transpose()?.or(self.encoding.format);
-        self.adopts_layout = true;
+        self.core.restart_at_next_frame();
         Ok(())
     }
 
@@ -340,31 +339,24 @@ impl Detector {
         });
         let core = core.or_raise()?;
         let format = Some(core.layout().format).filter(|format| !USUAL_FORMATS.contains(format));
-        Ok(Self {
-            core,
-            adopts_layout: false,
-            encoding: Encoding { format, full_range, bit_depth },
-            shadows,
-        })
+        Ok(Self { core, encoding: Encoding { format, full_range, bit_depth }, shadows })
     }
 
     fn __getstate__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>, Options)> {
         let Encoding { format, full_range, bit_depth } = self.encoding;
         let format = format.map(|format| format.to_string());
-        let options = (format, full_range, bit_depth, self.shadows, self.adopts_layout);
+        let options = (format, full_range, bit_depth, self.shadows, self.core.awaits_layout());
         Ok((PyBytes::new(py, &py.detach(|| self.core.snapshot()).or_raise()?), options))
     }
 
     fn __setstate__(&mut self, state: (Bound<'_, PyBytes>, Options)) -> PyResult<()> {
-        let (snapshot, (format, full_range, bit_depth, shadows, adopts_layout)) = state;
+        let (snapshot, (format, full_range, bit_depth, shadows, awaits_layout)) = state;
         let format = format.as_deref().map(format_named).transpose()?;
-        let core = Core::restore(snapshot.as_bytes()).or_raise()?;
-        *self = Self {
-            core,
-            adopts_layout,
-            encoding: Encoding { format, full_range, bit_depth },
-            shadows,
-        };
+        let mut core = Core::restore(snapshot.as_bytes()).or_raise()?;
+        if awaits_layout {
+            core.restart_at_next_frame();
+        }
+        *self = Self { core, encoding: Encoding { format, full_range, bit_depth }, shadows };
         Ok(())
     }
 }

@@ -77,6 +77,8 @@ fn read_event(record: &Bound<'_, PyAny>, time: Duration) -> PyResult<Event> {
         cause: read_word(record, "cause", SceneCause::from_name)?,
         line: record.getattr("line")?.extract()?,
         direction: read_word(record, "direction", Direction::from_name)?,
+        count: record.getattr("count")?.extract()?,
+        occupancy: record.getattr("occupancy")?.extract()?,
         ..Event::new(record.getattr("kind")?.extract::<String>()?, 0, time)
     })
 }

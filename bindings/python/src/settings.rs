@@ -5,7 +5,7 @@ use crate::errors::OrRaise;
 use crate::records;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use stillwatch::{Config, Detector, Layout};
+use stillwatch::{Config, Detector, Layout, Line, Setting, Zone};
 
 /// `config` with each of `settings` set from the text of its value.
 pub fn changed(mut config: Config, settings: Option<&Bound<'_, PyDict>>) -> PyResult<Config> {
@@ -22,15 +22,21 @@ pub fn presets() -> Vec<&'static str> {
     Config::PRESETS.to_vec()
 }
 
-/// Every setting but those of zones, with its default and what it does.
+/// Every setting with its default and what it does, by group. The groups `Zone` and `Line` come
+/// last if `zones_and_lines` is true, with `NAME` in their keys.
 #[pyfunction]
-pub fn settings(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyAny>>> {
-    let defaults = Config::default();
-    let describe = |setting: &stillwatch::Setting| {
-        let default = defaults.get(setting.key).or_raise()?;
-        records::make(py, "Setting", (setting.key, default, setting.live, setting.doc))
+#[pyo3(signature = (zones_and_lines = false))]
+pub fn settings(py: Python<'_>, zones_and_lines: bool) -> PyResult<Vec<Bound<'_, PyAny>>> {
+    let mut defaults = Config::default();
+    if zones_and_lines {
+        defaults.zones.push(Zone::new("NAME", []));
+        defaults.lines.push(Line::new("NAME", []));
+    }
+    let settings = Config::SETTINGS.iter().chain(Zone::SETTINGS).chain(Line::SETTINGS);
+    let describe = |((key, default), it): (_, &Setting)| {
+        records::make(py, "Setting", (key, default, it.live, it.doc, it.group))
     };
-    Config::SETTINGS.iter().map(describe).collect()
+    defaults.entries().zip(settings).map(describe).collect()
 }
 
 /// The bytes that a detector would take for frames of this size, found without taking them.

@@ -1,9 +1,8 @@
 """Pictures of an alarm."""
 
 import pytest
-from scene import ON_BAG, RATE, render
-
 import stillwatch
+from scene import ON_BAG, RATE, render
 
 
 def test_an_alarm_has_pictures_from_before_and_after_the_bag_came() -> None:

@@ -50,6 +50,26 @@ pub unsafe extern "C" fn stillwatch_config_set(
     })
 }
 
+/// Removes the zone of this name. Exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn stillwatch_config_remove_zone(
+    config: Option<&mut stillwatch_config>,
+    name: *const c_char,
+) -> stillwatch_status {
+    // SAFETY: the caller lends the text.
+    guard(|| Ok(need(config, "config")?.0.remove_zone(unsafe { text(name, "name") }?)?))
+}
+
+/// Removes the line of this name. Exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn stillwatch_config_remove_line(
+    config: Option<&mut stillwatch_config>,
+    name: *const c_char,
+) -> stillwatch_status {
+    // SAFETY: the caller lends the text.
+    guard(|| Ok(need(config, "config")?.0.remove_line(unsafe { text(name, "name") }?)?))
+}
+
 /// Gives the value of one key as text, which the caller owns. Shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn stillwatch_config_get(
@@ -61,8 +81,8 @@ pub unsafe extern "C" fn stillwatch_config_get(
     guard(|| give(out, need(config, "config")?.0.get(unsafe { text(key, "key") }?)?))
 }
 
-/// Gives key number `index`, those of zones included, as text that the caller owns. Returns
-/// STILLWATCH_END after the last. Shared.
+/// Gives key number `index`, those of zones and lines included, as text that the caller owns.
+/// Returns STILLWATCH_END after the last. Shared.
 #[unsafe(no_mangle)]
 pub extern "C" fn stillwatch_config_key(
     config: Option<&stillwatch_config>,

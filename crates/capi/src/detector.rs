@@ -3,7 +3,7 @@
 use crate::boundary::{bytes, hand_over, need, text};
 use crate::{
     Outcome, borrow_frame, give, guard, stillwatch_buffer, stillwatch_config, stillwatch_frame,
-    stillwatch_layout, stillwatch_plane, stillwatch_status,
+    stillwatch_layout, stillwatch_plane, stillwatch_status, stillwatch_zone,
 };
 use std::ffi::{c_char, c_int, c_void};
 use std::mem::MaybeUninit;
@@ -13,20 +13,35 @@ use stillwatch::{Bitmap, Detector, Error};
 #[derive(Debug)]
 pub struct stillwatch_detector {
     pub(crate) inner: Detector,
-    /// The zones' names, each ending in NUL, for results to point to.
-    pub(crate) zone_names: Vec<String>,
+    /// The names of zones and lines, each ending in NUL, for results to point to.
+    names: Vec<String>,
 }
 
 impl stillwatch_detector {
     fn new(inner: Detector) -> Self {
-        let mut detector = Self { inner, zone_names: Vec::new() };
-        detector.name_zones();
+        let mut detector = Self { inner, names: Vec::new() };
+        detector.copy_names();
         detector
     }
 
-    fn name_zones(&mut self) {
-        let zones = self.inner.config().zones.iter();
-        self.zone_names = zones.map(|zone| zone.name.clone() + "\0").collect();
+    fn copy_names(&mut self) {
+        let zones = self.inner.zone_names().map(|(_, name)| name);
+        let lines = self.inner.lines().iter().map(|line| line.name.as_str());
+        self.names = zones.chain(lines).map(|name| [name, "\0"].concat()).collect();
+    }
+
+    /// The zone or line with this name and place, if there is one.
+    pub(crate) fn place(
+        &self,
+        name: Option<&str>,
+        index: Option<usize>,
+    ) -> Option<stillwatch_zone> {
+        let name = Some(name?);
+        let held = self.names.iter().find(|held| held.strip_suffix('\0') == name)?;
+        Some(stillwatch_zone {
+            name: held.as_ptr().cast(),
+            index: index.map_or(-1, usize::cast_signed),
+        })
     }
 
     pub(crate) fn get(detector: Option<&Self>) -> Outcome<&Detector> {
@@ -64,6 +79,19 @@ pub extern "C" fn stillwatch_detector_new(
     guard(|| {
         let config = stillwatch_config::or_default(config);
         hand_over(out, || Ok(stillwatch_detector::new(Detector::new(layout.checked()?, config)?)))
+    })
+}
+
+/// The same for frames like the first that it is given, which is when it takes its memory. Zones,
+/// lines and size limits are in that frame's pixels. Any time.
+#[unsafe(no_mangle)]
+pub extern "C" fn stillwatch_detector_new_deferred(
+    config: Option<&stillwatch_config>,
+    out: Option<&mut MaybeUninit<*mut stillwatch_detector>>,
+) -> stillwatch_status {
+    guard(|| {
+        let config = stillwatch_config::or_default(config);
+        hand_over(out, || Ok(stillwatch_detector::new(Detector::deferred(config)?)))
     })
 }
 
@@ -199,13 +227,21 @@ pub extern "C" fn stillwatch_detector_restart(
     guard(|| Ok(stillwatch_detector::get_mut(detector)?.restart(layout.checked()?)?))
 }
 
-fn change_settings(
+/// Has the next frame restart the detector, whatever its size and format. Exclusive.
+#[unsafe(no_mangle)]
+pub extern "C" fn stillwatch_detector_restart_at_next_frame(
+    detector: Option<&mut stillwatch_detector>,
+) -> stillwatch_status {
+    guard(|| stillwatch_detector::get_mut(detector).map(Detector::restart_at_next_frame))
+}
+
+pub(crate) fn change_settings(
     detector: Option<&mut stillwatch_detector>,
     change: impl FnOnce(&mut Detector) -> Result<(), Error>,
 ) -> Outcome {
     let detector = need(detector, "detector")?;
     change(&mut detector.inner)?;
-    detector.name_zones();
+    detector.copy_names();
     Ok(())
 }
 
@@ -223,8 +259,8 @@ pub unsafe extern "C" fn stillwatch_detector_set(
     })
 }
 
-/// Replaces all settings with a copy of `config`, and keeps the model. Only live settings and zones
-/// may differ. Exclusive.
+/// Replaces all settings with a copy of `config`, and keeps the model. Only live settings, zones
+/// and lines may differ. Exclusive.
 #[unsafe(no_mangle)]
 pub extern "C" fn stillwatch_detector_reconfigure(
     detector: Option<&mut stillwatch_detector>,

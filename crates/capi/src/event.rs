@@ -80,6 +80,10 @@ pub const STILLWATCH_HAS_CONFIDENCE: stillwatch_has = 2;
 pub const STILLWATCH_HAS_OWNER_LEFT: stillwatch_has = 4;
 /// `taken_at_ns`.
 pub const STILLWATCH_HAS_TAKEN_AT: stillwatch_has = 8;
+/// `count`.
+pub const STILLWATCH_HAS_COUNT: stillwatch_has = 16;
+/// `occupancy`.
+pub const STILLWATCH_HAS_OCCUPANCY: stillwatch_has = 32;
 
 /// `bit` if there is a value.
 pub(crate) fn has<T>(bit: stillwatch_has, value: Option<T>) -> stillwatch_has {
@@ -126,7 +130,7 @@ pub extern "C" fn stillwatch_direction_name(direction: stillwatch_direction) -> 
 pub struct stillwatch_zone {
     /// Its name, or NULL for none. The detector owns the text, until its settings next change.
     pub name: *const c_char,
-    /// Its place among the zones or the lines, from 0, or -1 for none.
+    /// Its place among the zones or the lines, from 0. It is -1 for none, or a zone just removed.
     pub index: isize,
 }
 
@@ -175,6 +179,10 @@ pub struct stillwatch_event {
     pub owner_left_ns: u64,
     /// When a cleared object was picked up.
     pub taken_at_ns: u64,
+    /// How often the line has been crossed that way, this time included.
+    pub count: u64,
+    /// How many tracks are in the zone after an entry or exit, or while one loiters.
+    pub occupancy: u64,
     /// How sure an alarm is, from 0 to 1.
     pub confidence: f32,
     /// Why an alarm was cleared.
@@ -212,11 +220,15 @@ impl From<Borrowed> for stillwatch_event {
             has: has(STILLWATCH_HAS_TIMESTAMP, event.timestamp)
                 | has(STILLWATCH_HAS_CONFIDENCE, event.confidence)
                 | has(STILLWATCH_HAS_OWNER_LEFT, event.owner_left)
-                | has(STILLWATCH_HAS_TAKEN_AT, event.taken_at),
+                | has(STILLWATCH_HAS_TAKEN_AT, event.taken_at)
+                | has(STILLWATCH_HAS_COUNT, event.count)
+                | has(STILLWATCH_HAS_OCCUPANCY, event.occupancy),
             timestamp_ns: event.timestamp.map_or(0, nanos),
             since_timestamp_ns: event.since_timestamp().map_or(0, nanos),
             owner_left_ns: event.owner_left.map_or(0, nanos),
             taken_at_ns: event.taken_at.map_or(0, nanos),
+            count: event.count.unwrap_or(0),
+            occupancy: event.occupancy.unwrap_or(0),
             confidence: event.confidence.map_or(0.0, Confidence::get),
             reason: event.reason.map_or(0, |reason| reason as u32 + 1),
             cause: event.cause.map_or(0, |cause| cause as u32 + 1),
@@ -233,7 +245,8 @@ impl stillwatch_event {
             // SAFETY: the caller lends the text.
             (!pointer.is_null()).then(|| unsafe { text(pointer, field) }.map(String::from))
         };
-        let time_if = |bit, nanos| (self.has & bit != 0).then(|| Duration::from_nanos(nanos));
+        let given = |bit, number: u64| (self.has & bit != 0).then_some(number);
+        let time_if = |bit, nanos| given(bit, nanos).map(Duration::from_nanos);
         let label =
             (self.label[0] != 0).then(|| Label::from_bytes(bytemuck::cast_slice(&self.label)));
         Ok(NamedEvent {
@@ -252,6 +265,8 @@ impl stillwatch_event {
             cause: word(SceneCause::ALL, self.cause),
             line: name(self.line.name, "line.name").transpose()?,
             direction: word(Direction::ALL, self.direction),
+            count: given(STILLWATCH_HAS_COUNT, self.count),
+            occupancy: given(STILLWATCH_HAS_OCCUPANCY, self.occupancy),
             ..NamedEvent::new(kind, self.frame, time)
         })
     }
@@ -294,6 +309,8 @@ mod tests {
             cause: Some(SceneCause::Covered),
             line: Some("gate".into()),
             direction: Some(Direction::RightToLeft),
+            count: Some(6),
+            occupancy: Some(0),
             ..NamedEvent::new("own", 7, time(9))
         };
         let place = |name: &CStr| Some(stillwatch_zone { name: name.as_ptr(), index: -1 });

@@ -10,13 +10,6 @@ use std::ffi::c_char;
 use std::mem::offset_of;
 use stillwatch::Confidence;
 
-impl stillwatch_detector {
-    fn zone(&self, index: Option<usize>) -> Option<stillwatch_zone> {
-        let name = self.zone_names.get(index?)?;
-        Some(stillwatch_zone { name: name.as_ptr().cast(), index: index?.cast_signed() })
-    }
-}
-
 /// Gives event number `index` of the last frame. Returns STILLWATCH_END after the last. Shared.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn stillwatch_detector_event(
@@ -26,9 +19,10 @@ pub unsafe extern "C" fn stillwatch_detector_event(
 ) -> stillwatch_status {
     let event = || {
         let detector = need(detector, "detector")?;
-        let event = detector.inner.events().get(index);
-        Ok(event
-            .map(|event| event.renamed(Some(event.kind), detector.zone(event.zone), None).into()))
+        let Some(event) = detector.inner.events().get(index) else { return Ok(None) };
+        let zone = detector.place(detector.inner.zone_name(event), event.zone);
+        let line = event.line.map(|line| detector.inner.lines()[line].name.as_str());
+        Ok(Some(event.renamed(Some(event.kind), zone, detector.place(line, event.line)).into()))
     };
     // SAFETY: the caller lends the struct.
     guard(|| unsafe { write_struct(out, event) })
@@ -78,6 +72,7 @@ pub unsafe extern "C" fn stillwatch_detector_object(
     let object = || {
         let detector = need(detector, "detector")?;
         let Some(object) = detector.inner.objects().nth(index) else { return Ok(None) };
+        let zone = object.zone.map(|zone| detector.inner.zones()[zone].name.as_str());
         let since_timestamp = detector.inner.timestamp_at(object.since);
         Ok(Some(stillwatch_object {
             struct_size: 0,
@@ -85,7 +80,7 @@ pub unsafe extern "C" fn stillwatch_detector_object(
             id: object.id,
             since_ns: nanos(object.since),
             bounds: object.bounds.into(),
-            zone: detector.zone(object.zone).unwrap_or(stillwatch_zone::NONE),
+            zone: detector.place(zone, object.zone).unwrap_or(stillwatch_zone::NONE),
             has: has(STILLWATCH_HAS_TIMESTAMP, since_timestamp)
                 | has(STILLWATCH_HAS_CONFIDENCE, object.confidence)
                 | has(STILLWATCH_HAS_OWNER_LEFT, object.owner_left),
@@ -119,10 +114,16 @@ pub struct stillwatch_info {
     pub foreground: u64,
     /// The vector level in use: "avx512", "avx2", "sse2", "neon" or "portable".
     pub level: [c_char; 16],
+    /// 1 while the next frame may have any format and size.
+    pub awaits_layout: u32,
+    /// Zero.
+    pub reserved: u32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers.
-unsafe impl Growable for stillwatch_info {}
+unsafe impl Growable for stillwatch_info {
+    const FIRST_SIZE: usize = offset_of!(Self, awaits_layout);
+}
 
 /// Tells where the detector stands. Shared.
 #[unsafe(no_mangle)]
@@ -142,6 +143,8 @@ pub unsafe extern "C" fn stillwatch_detector_info(
             time_ns: nanos(detector.time()),
             foreground: detector.mask().count() as u64,
             level: std::array::from_fn(|_| level.next().unwrap_or(0) as c_char),
+            awaits_layout: detector.awaits_layout().into(),
+            reserved: 0,
         }))
     };
     // SAFETY: the caller lends the struct.

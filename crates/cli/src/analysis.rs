@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
 use std::time::Instant;
-use stillwatch::{Detector, Event, EventKind, Rect};
+use stillwatch::{Detector, Event, EventKind, Line, LineCounts, Rect, Zone, ZoneCounts};
 
 /// An output that follows the analysis frame by frame.
 pub trait Recorder {
@@ -174,7 +174,7 @@ fn summary(input: &Input, detector: &Detector, tally: &Tally, started: Instant) 
         tally.events.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
     format!(
         "{}: {frames} frames ({}, {}) in {seconds:.1} s, {:.0} a second with {}\n\
-         foreground: {:.1}%; events: {}",
+         foreground: {:.1}%; events: {}{}",
         input.name(),
         input.stream().layout,
         timecode(detector.time()),
@@ -182,5 +182,20 @@ fn summary(input: &Input, detector: &Detector, tally: &Tally, started: Instant) 
         detector.level(),
         100.0 * tally.foreground_shares / frames.max(1) as f64,
         if events.is_empty() { "none".into() } else { events.join(", ") },
+        counts(detector),
     )
+}
+
+/// The running counts of each line and zone, each after a line break.
+fn counts(detector: &Detector) -> String {
+    let lines = detector.lines().iter().filter_map(|Line { name, .. }| {
+        let LineCounts { left_to_right, right_to_left, .. } = detector.line_counts(name).ok()?;
+        Some(format!("\nline {name}: {left_to_right} left to right, {right_to_left} right to left"))
+    });
+    let zones =
+        detector.zones().iter().filter(|zone| !zone.ignore).filter_map(|Zone { name, .. }| {
+            let ZoneCounts { occupancy, entered, exited, .. } = detector.zone_counts(name).ok()?;
+            Some(format!("\nzone {name}: {entered} entered, {exited} exited, {occupancy} inside"))
+        });
+    lines.chain(zones).collect()
 }

@@ -3,7 +3,7 @@
 use crate::{console, text};
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
-use stillwatch::Config;
+use stillwatch::{Config, Line, Setting, Zone};
 use toml::{Table, Value};
 
 /// The detector's settings. Each flag overrides those above it.
@@ -80,7 +80,9 @@ fn assign(config: &mut Config, key: &str, value: &Value) -> Result<()> {
             .iter()
             .try_for_each(|(inner, value)| assign(config, &format!("{key}.{inner}"), value)),
         Value::Array(items) if items.iter().any(Value::is_table) => {
-            bail!("`{key}` is a list of tables; write each zone as [zone.NAME]")
+            bail!(
+                "`{key}` is a list of tables; write each zone as [zone.NAME], and each line as [line.NAME]"
+            )
         }
         value => Ok(config.set(key, &plain(value))?),
     }
@@ -109,22 +111,68 @@ fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+const PREAMBLE: &str = "\
+# Times are in seconds. Most users need only the first group, and the zones and lines at the end.
+# A setting can change on a running detector, and with --resume, unless it is marked as fixed.
+";
+
+fn heading(text: &str) -> String {
+    format!("\n# ==== {text} ====\n")
+}
+
+/// A setting's explanation, and then its value under `key`.
+fn entry(setting: &Setting, key: &str, value: &str) -> String {
+    let fixed = if setting.live { "" } else { " (Fixed.)" };
+    format!("\n# {}{fixed}\n{key} = {}\n", setting.doc, literal(value))
+}
+
+/// The entries of one zone or line of `config`.
+fn shape(config: &Config, noun: &str, name: &str, settings: &[Setting]) -> Result<String> {
+    let entries = settings.iter().map(|setting| {
+        let value = config.get(&format!("{noun}.{name}.{}", setting.key))?;
+        Ok(entry(setting, &format!("{noun}.{}.{}", quoted(name), setting.key), &value))
+    });
+    entries.collect()
+}
+
+fn commented_out(text: String) -> String {
+    let comment = |line: &str| if line.is_empty() || line.starts_with('#') { "" } else { "# " };
+    text.lines().map(|line| format!("{}{line}\n", comment(line))).collect()
+}
+
 /// A config file that gives `config` again, with each setting explained.
-fn to_toml(config: &Config) -> String {
-    let entry = |(key, value): (String, String)| {
-        let value = literal(&value);
-        if let Some((zone, field)) = key.strip_prefix("zone.").and_then(|it| it.rsplit_once('.')) {
-            return format!("zone.{}.{field} = {value}\n", quoted(zone));
+fn to_toml(config: &Config) -> Result<String> {
+    let mut text = PREAMBLE.to_owned();
+    for group in Config::SETTINGS.chunk_by(|a, b| a.group == b.group) {
+        text += &heading(group[0].group);
+        for setting in group {
+            text += &entry(setting, setting.key, &config.get(setting.key)?);
         }
-        let setting = Config::SETTINGS.iter().find(|setting| setting.key == key);
-        format!("# {}\n{key} = {value}\n\n", setting.map_or("", |setting| setting.doc))
-    };
-    config.entries().map(entry).collect()
+    }
+    let mut example = Config::default();
+    example.zones.push(Zone::new("door", [(10.0, 10.0), (300.0, 10.0), (300.0, 200.0)]));
+    example.lines.push(Line::new("gate", [(150.0, 0.0), (150.0, 240.0)]));
+
+    text += &heading("Zones");
+    for zone in &config.zones {
+        text += &shape(config, "zone", &zone.name, Zone::SETTINGS)?;
+    }
+    if config.zones.is_empty() {
+        text += &commented_out(shape(&example, "zone", "door", Zone::SETTINGS)?);
+    }
+    text += &heading("Lines");
+    for line in &config.lines {
+        text += &shape(config, "line", &line.name, Line::SETTINGS)?;
+    }
+    if config.lines.is_empty() {
+        text += &commented_out(shape(&example, "line", "gate", Line::SETTINGS)?);
+    }
+    Ok(text)
 }
 
 /// `stillwatch settings`
 pub fn print(args: &Args) -> Result<()> {
-    console::print(to_toml(&args.config()?).trim_end())
+    console::print(to_toml(&args.config()?)?.trim_end())
 }
 
 /// `stillwatch presets`
@@ -132,10 +180,14 @@ pub fn print_presets() -> Result<()> {
     let presets = Config::PRESETS.iter().map(|name| Config::preset(name));
     let presets = presets.collect::<Result<Vec<_>, _>>()?;
     let mut rows = vec![[""].iter().chain(Config::PRESETS).map(|&name| name.into()).collect()];
+    let mut group = "";
     for setting in Config::SETTINGS {
         let values = presets.iter().map(|preset| preset.get(setting.key));
         let mut values = values.collect::<Result<Vec<_>, _>>()?;
         if values.iter().any(|value| *value != values[0]) {
+            if std::mem::replace(&mut group, setting.group) != group {
+                rows.push(vec![format!("# {group}")]);
+            }
             values.insert(0, setting.key.into());
             rows.push(values);
         }
@@ -153,8 +205,10 @@ mod tests {
             let mut config = Config::preset(name).unwrap();
             for zone in ["gate 2.1", "7", "\"back\" door\\", "it's\n\"new\""] {
                 config.set(&format!("zone.{zone}.polygon"), "0,0 9.5,0 9,9").unwrap();
+                config.set(&format!("line.{zone}.points"), "0,0 9,9").unwrap();
+                config.set(&format!("line.{zone}.labels"), "person,teddy bear").unwrap();
             }
-            assert_eq!(from_toml(&to_toml(&config), None).unwrap(), config);
+            assert_eq!(from_toml(&to_toml(&config).unwrap(), None).unwrap(), config);
         }
     }
 

@@ -53,7 +53,10 @@ impl Args {
     }
 
     /// The settings to use, and the saved detector if there is one to resume.
-    pub fn restore(&self, settings: &settings::Args) -> Result<(Config, Option<Detector>)> {
+    pub fn restore<'a>(
+        &self,
+        settings: &'a settings::Args,
+    ) -> Result<(Config, Option<Restored<'a>>)> {
         let config = settings.config()?;
         let is_due = |path: &&Path| path.exists() || self.input().is_some();
         let Some(path) = self.resume.as_deref().filter(is_due) else { return Ok((config, None)) };
@@ -65,7 +68,10 @@ impl Args {
         };
         let detector =
             restore().with_context(|| format!("cannot resume from {}", path.display()))?;
-        Ok((settings.config_over(detector.config().clone())?, Some(detector)))
+        Ok((
+            settings.config_over(detector.config().clone())?,
+            Some(Restored { detector, settings }),
+        ))
     }
 
     /// Finds out now, and not after hours of analysis, whether the file can be written.
@@ -83,16 +89,34 @@ impl Args {
     }
 }
 
+/// A saved detector, and the settings that this run gives it.
+pub struct Restored<'a> {
+    detector: Detector,
+    settings: &'a settings::Args,
+}
+
 /// The detector for a video of `layout`: the restored one, if there is one.
-pub fn detector(restored: Option<Detector>, layout: Layout, config: Config) -> Result<Detector> {
-    let Some(mut detector) = restored else { return Ok(Detector::new(layout, config)?) };
-    detector.reconfigure(config).context("cannot resume with these settings")?;
+pub fn detector(
+    restored: Option<Restored<'_>>,
+    layout: Layout,
+    mut config: Config,
+) -> Result<Detector> {
+    let Some(Restored { mut detector, settings }) = restored else {
+        return Ok(Detector::new(layout, config)?);
+    };
     let (frames, saved) = (detector.frames(), detector.layout());
     console::note(format!("resuming at frame {frames} ({})", timecode(detector.time())));
     if saved != layout {
         console::note(format!("the video changes from {saved} to {layout}"));
         detector.restart(layout)?;
     }
+    // Saved zones and size limits have now been stretched. Those of this run are in the new pixels.
+    let given = settings.config_over(detector.config().clone())?;
+    (config.min_area, config.max_area) = (given.min_area, given.max_area);
+    (config.zones, config.lines) = (given.zones, given.lines);
+    // A line that an earlier run had may have turned it on.
+    config.tracking |= detector.config().tracking;
+    detector.reconfigure(config).context("cannot resume with these settings")?;
     Ok(detector)
 }
 

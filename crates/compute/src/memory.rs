@@ -26,6 +26,11 @@ impl Memory {
         Self { bytes: 0, rehearsal: true }
     }
 
+    /// Whether its buffers are empty, and so must not be touched.
+    pub fn is_rehearsal(&self) -> bool {
+        self.rehearsal
+    }
+
     /// The bytes asked for so far.
     pub fn bytes(&self) -> usize {
         self.bytes

@@ -24,5 +24,5 @@ mod words;
 pub use confidence::Confidence;
 pub use label::{Label, LabelError};
 pub use named::{NamedEvent, Value};
-pub use record::{Event, Record};
+pub use record::{Event, Record, ZoneId};
 pub use words::{ClearReason, Direction, EventKind, SceneCause};

@@ -45,6 +45,8 @@ impl NamedEvent {
             ("track", self.track.map(Number)),
             ("line", self.line.as_deref().map(Text)),
             ("direction", self.direction.map(|direction| Text(direction.name()))),
+            ("count", self.count.map(Number)),
+            ("occupancy", self.occupancy.map(Number)),
             ("label", self.label.as_ref().map(|label| Text(label.name()))),
             ("confidence", self.confidence.map(|it| Share(f64::from(it.percent()) / 100.0))),
             ("owner_left", self.owner_left.map(Time)),

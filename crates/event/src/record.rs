@@ -7,6 +7,11 @@ use stillwatch_frame::Rect;
 /// An event as a detector gives it. A zone or line is its place in the settings' list.
 pub type Event = Record<EventKind, usize>;
 
+/// A zone's identity within one detector. It stays while other zones come and go, and is never
+/// given to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ZoneId(pub usize);
+
 /// Something that happened in one frame. Times count from the first frame; boxes are input pixels.
 ///
 /// `Kind` says what happened, and `Name` stands for a zone or a line. Later versions add fields.
@@ -24,8 +29,10 @@ pub struct Record<Kind, Name> {
     pub since: Duration,
     /// The box of the object or track, the box around all of the motion so far, or the whole frame.
     pub bounds: Rect,
-    /// The zone that it happened in.
+    /// The zone that it happened in. An [`Event`] has `None` if the zone has just been removed.
     pub zone: Option<Name>,
+    /// The same zone, removed or not. Only an [`Event`] has this; elsewhere the name serves.
+    pub zone_id: Option<ZoneId>,
     /// The track that left the object, crossed the line, or is in the zone.
     pub track: Option<u64>,
     /// The timestamp that the host gave the frame.
@@ -46,6 +53,10 @@ pub struct Record<Kind, Name> {
     pub line: Option<Name>,
     /// Which way it was crossed.
     pub direction: Option<Direction>,
+    /// How often it has been crossed that way, this time included.
+    pub count: Option<u64>,
+    /// How many tracks are in the zone after an entry or exit, or while one loiters.
+    pub occupancy: Option<u64>,
     /// Unlike `#[non_exhaustive]`, this lets the stages' crates write `Event { kind, ..now }`.
     #[doc(hidden)]
     pub more: (),
@@ -68,6 +79,7 @@ impl<Kind, Name> Record<Kind, Name> {
             since: time,
             bounds: Rect::default(),
             zone: None,
+            zone_id: None,
             track: None,
             timestamp: None,
             label: None,
@@ -78,6 +90,8 @@ impl<Kind, Name> Record<Kind, Name> {
             cause: None,
             line: None,
             direction: None,
+            count: None,
+            occupancy: None,
             more: (),
         }
     }
@@ -87,6 +101,7 @@ impl<Kind, Name> Record<Kind, Name> {
         Record {
             kind,
             zone,
+            zone_id: None,
             line,
             id: self.id,
             frame: self.frame,
@@ -102,6 +117,8 @@ impl<Kind, Name> Record<Kind, Name> {
             reason: self.reason,
             cause: self.cause,
             direction: self.direction,
+            count: self.count,
+            occupancy: self.occupancy,
             more: (),
         }
     }

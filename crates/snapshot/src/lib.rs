@@ -25,6 +25,7 @@ mod run_length;
 mod state;
 mod version_1;
 mod writer;
+pub mod zoning;
 
 pub use envelope::{MAX_BYTES, VERSION};
 pub use error::Error;

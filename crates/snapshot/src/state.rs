@@ -3,6 +3,7 @@
 //! This is a released format. Add fields under new tags, which older readers skip. Never change what
 //! a tag means. Times are in nanoseconds, and boxes in input pixels.
 
+use crate::zoning::Zoning;
 use crate::{Error, Grid, Region};
 use alloc::{string::String, vec::Vec};
 use prost::Message;
@@ -79,6 +80,12 @@ pub struct State {
     /// The last id that a track was given.
     #[prost(uint64, tag = "22")]
     pub last_track_id: u64,
+    /// If absent, the ids of zones are their places, and nothing has been counted.
+    #[prost(message, optional, tag = "30")]
+    pub zoning: Option<Zoning>,
+    /// Whether the next frame decides the size and format.
+    #[prost(bool, tag = "31")]
+    pub awaits_layout: bool,
 }
 
 /// One setting, as text.

@@ -3,6 +3,7 @@
 use crate::detector::build;
 use crate::pipeline::Pipeline;
 use crate::pipeline::plan::Plan;
+use crate::rules::Rules;
 use crate::{Bitmap, Config, ConfigError, Detector, Error, Frame, Layout, Rect};
 use stillwatch_compute::Memory;
 use stillwatch_region::statics::Report;
@@ -17,19 +18,32 @@ impl Detector {
     /// Sets the pixels that are never foreground and cost almost nothing, such as a burnt-in clock.
     /// Those that stop being ignored take their background from the next frame.
     pub fn set_ignore_mask(&mut self, mask: Option<&Bitmap>) -> Result<(), Error> {
-        check_size(&self.plan, mask)?;
+        self.admit_mask(mask)?;
+        self.change_ignore_mask(|plan, ignored| reduce(plan, mask, ignored));
+        Ok(())
+    }
+
+    /// Has `change` leave the host's mask in the bitmap that it is given, and adds the ignored zones.
+    pub(crate) fn change_ignore_mask(&mut self, change: impl FnOnce(&Plan, &mut Bitmap)) {
         let Pipeline { camera, stale, any_stale, .. } = &mut self.pipeline;
         stale.combine(&camera.ignored, |stale, ignored| stale | ignored);
-        reduce(&self.plan, mask, &mut camera.ignored);
+        change(&self.plan, &mut camera.ignored);
+        self.zoning.ignored.iter_mut().for_each(|zones| zones.add_to(&mut camera.ignored));
         stale.combine(&camera.ignored, |stale, ignored| stale & !ignored);
         *any_stale = stale.count() > 0;
         camera.set_shift(camera.shift);
-        Ok(())
+    }
+
+    fn admit_mask(&mut self, mask: Option<&Bitmap>) -> Result<(), Error> {
+        let Some(given) = mask.map(Bitmap::size) else { return Ok(()) };
+        self.make_room_for_mask(given)?;
+        let expected = self.layout().size();
+        if given == expected { Ok(()) } else { Err(Error::MaskSize { expected, given }) }
     }
 
     /// Sets the pixels whose background stays as it is, such as the boxes of the host's own detector.
     pub fn set_do_not_learn_mask(&mut self, mask: Option<&Bitmap>) -> Result<(), Error> {
-        check_size(&self.plan, mask)?;
+        self.admit_mask(mask)?;
         reduce(&self.plan, mask, &mut self.pipeline.models.protected);
         Ok(())
     }
@@ -58,6 +72,7 @@ impl Detector {
     /// Forgets the scene, and takes a picture of it with nothing in it as the background. There is
     /// then no warm-up. The picture has the frames' size, and colour if they have.
     pub fn set_empty_scene(&mut self, picture: &Frame<'_>) -> Result<(), Error> {
+        self.adopt(picture.layout())?;
         let (expected, given) = (self.plan.layout, picture.layout());
         if given.size() != expected.size()
             || given.format.has_colour() != expected.format.has_colour()
@@ -75,6 +90,7 @@ impl Detector {
     /// The next frame reports `cleared` for each abandoned object.
     pub fn reset(&mut self) {
         self.bid_farewell();
+        self.zoning.rules.iter_mut().for_each(Rules::lose_tracks);
         self.pipeline.forget();
         self.pipeline.camera.watch = Default::default();
     }
@@ -87,14 +103,29 @@ impl Detector {
     }
 
     /// Starts again for frames of another size or format. The next frame reports a scene change.
-    /// Frame numbers, times and ids go on. Masks, zones and size limits are stretched to fit.
+    /// Frame numbers, times, ids and counts go on. Masks, zones, lines and size limits are stretched to fit.
     pub fn restart(&mut self, layout: Layout) -> Result<(), Error> {
-        let (plan, mut pipeline, ..) = build(
-            &mut Memory::default(),
-            layout,
-            self.plan.config.stretched(self.plan.layout.size(), layout.validate()?.size()),
-        )?;
+        let size = layout.validate()?.size();
+        let config = if self.has_layout() {
+            self.plan.config.stretched(self.plan.layout.size(), size)
+        } else {
+            self.plan.config.check_places(size)?;
+            self.plan.config.clone()
+        };
+        self.replace_stages(layout, config)?;
+        self.awaits_layout = false;
+        Ok(())
+    }
+
+    /// Replaces the stages, and keeps all that outlives the scene.
+    pub(crate) fn replace_stages(&mut self, layout: Layout, config: Config) -> Result<(), Error> {
+        let (mut plan, mut pipeline, mut zoning, ..) =
+            build(&mut Memory::default(), layout, config)?;
+        plan.areas.inherit_ids(&self.plan.areas);
         self.bid_farewell();
+        self.zoning.ignored.iter().for_each(|it| it.take_from(&mut self.pipeline.camera.ignored));
+        zoning.succeed(&plan, &mut self.zoning, &self.plan);
+        zoning.rules.iter_mut().for_each(Rules::lose_tracks);
         let (old, from, to) = (&self.pipeline, self.plan.size, plan.size);
         for (new, old) in [
             (&mut pipeline.camera.ignored, &old.camera.ignored),
@@ -115,27 +146,29 @@ impl Detector {
             new.skip_ids(old.last_id());
         }
         (self.plan, self.pipeline, self.restarted) = (plan, pipeline, self.clock.frames > 0);
+        self.zoning = zoning;
+        self.change_ignore_mask(|_, _| ());
         Ok(())
     }
 
     /// Changes settings, and keeps the model. Only [live](crate::Setting::live) ones may differ.
-    /// Unlike a frame, this makes a few small allocations.
-    pub fn reconfigure(&mut self, config: Config) -> Result<(), Error> {
+    /// Zones and lines may come and go; see [`remove_zone`](Self::remove_zone). Unlike a frame,
+    /// this allocates.
+    pub fn reconfigure(&mut self, mut config: Config) -> Result<(), Error> {
         config.validate()?;
-        if let Some(key) = self.plan.config.fixed_difference(&config) {
+        let old = &self.plan.config;
+        if self.has_layout() {
+            config.check_new_places(self.plan.layout.size(), old)?;
+        }
+        if config.needs_tracking() && !old.tracking {
+            return Err(ConfigError::NeedsTracking.into());
+        }
+        // Tracking that a rule has turned on outlives the rule.
+        config.tracking |= config.needs_tracking() || old.needs_tracking();
+        if let Some(key) = old.fixed_difference(&config) {
             return Err(ConfigError::Fixed(key).into());
         }
-        let old_zones = &self.plan.config.zones;
-        let renumber = |old: usize| {
-            config
-                .zones
-                .iter()
-                .position(|zone| old_zones.get(old).is_some_and(|old| old.name == zone.name))
-        };
-        self.pipeline.statics.iter_mut().for_each(|statics| statics.renumber_zones(renumber));
-        self.farewells.iter_mut().for_each(|report| report.zone = report.zone.and_then(renumber));
-        self.plan.config = config;
-        Ok(())
+        Ok(self.replan(Plan::new(self.plan.layout, config))?)
     }
 
     /// Changes one setting by its key, and keeps the model.
@@ -143,13 +176,6 @@ impl Detector {
         let mut config = self.plan.config.clone();
         config.set(key, value)?;
         self.reconfigure(config)
-    }
-}
-
-fn check_size(plan: &Plan, mask: Option<&Bitmap>) -> Result<(), Error> {
-    match (plan.layout.size(), mask.map(Bitmap::size)) {
-        (expected, Some(given)) if given != expected => Err(Error::MaskSize { expected, given }),
-        _ => Ok(()),
     }
 }
 

@@ -4,14 +4,18 @@ use crate::clock::Clock;
 use crate::pipeline::plan::{Plan, seconds};
 use crate::pipeline::{Finding, Pipeline};
 use crate::snapshot::CoarseCells;
+use crate::zoning::Zoning;
 use crate::{
     Bitmap, ClearReason, Config, Error, Event, EventKind, Frame, Layout, Mask, SceneCause,
-    StaticObject,
+    StaticObject, ZoneId,
 };
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Engine, Level, Memory};
 use stillwatch_region::statics::{MAX_OBJECTS, MAX_REPORTS, Policy, Report, ReportKind};
+
+/// The most events that the stages give in one frame, beside one of motion for each zone.
+const STAGE_EVENTS: usize = MAX_REPORTS + 3;
 
 /// Finds the foreground, and what is left or taken, in the frames of one fixed camera.
 ///
@@ -45,14 +49,25 @@ pub struct Detector {
     pub(crate) farewells: Vec<Report>,
     /// What of a restored background still lacks its detail.
     pub(crate) coarse: Option<CoarseCells>,
+    pub(crate) zoning: Zoning,
+    /// Whether the next frame decides the size and format.
+    pub(crate) awaits_layout: bool,
 }
 
 impl Detector {
     /// A detector for frames of `layout`. All of its memory is taken here.
     pub fn new(layout: Layout, config: Config) -> Result<Self, Error> {
-        let (plan, pipeline, events, farewells) = build(&mut Memory::default(), layout, config)?;
+        config.validate()?;
+        config.check_places(layout.validate()?.size())?;
+        Self::assemble(layout, config)
+    }
+
+    /// The same, wherever the zones and lines lie.
+    pub(crate) fn assemble(layout: Layout, config: Config) -> Result<Self, Error> {
+        let (plan, pipeline, zoning, events, farewells) =
+            build(&mut Memory::default(), layout, config)?;
         let engine = Engine::new(Level::best(), plan.config.threads as usize)?;
-        Ok(Self {
+        let mut detector = Self {
             engine,
             plan,
             clock: Clock::default(),
@@ -61,7 +76,11 @@ impl Detector {
             restarted: false,
             farewells,
             coarse: None,
-        })
+            zoning,
+            awaits_layout: false,
+        };
+        detector.change_ignore_mask(|_, _| ());
+        Ok(detector)
     }
 
     /// The bytes of buffers that [`new`](Self::new) would allocate, found without allocating them.
@@ -117,18 +136,32 @@ impl Detector {
         engine.with_threads_awake(|| pipeline.process(engine, plan, frame, clock, &mut report));
         self.sharpen();
         self.name_bearers();
+        self.apply_zoning(scene_change);
         Ok(self.mask())
     }
 
     /// Refuses a frame that does not fit, before anything has changed.
-    pub(crate) fn admit(&self, frame: &Frame<'_>) -> Result<(), Error> {
-        if frame.layout() != self.plan.layout {
+    pub(crate) fn admit(&mut self, frame: &Frame<'_>) -> Result<(), Error> {
+        if frame.layout() != self.plan.layout && !self.awaits_layout {
             return Err(Error::LayoutChanged { expected: self.plan.layout, given: frame.layout() });
         }
         if frame.depth().is_some() && !self.plan.config.depth {
             return Err(Error::SwitchedOff("depth"));
         }
-        Ok(())
+        self.adopt(frame.layout())
+    }
+
+    /// A `cleared` for each alarm that has not ended, with its zone by id, at the frame of `now`.
+    pub(crate) fn open_alarms(&self, now: Event) -> impl Iterator<Item = Event> {
+        self.pipeline.farewells().map(move |report| {
+            object_event(Report { bounds: self.plan.to_input(report.bounds), ..report }, now)
+        })
+    }
+
+    /// Makes sure that the next frame's events need no allocation.
+    pub(crate) fn make_room_for_events(&mut self) {
+        let most = STAGE_EVENTS + self.zoning.most_events(&self.plan);
+        self.events.reserve_exact(most.saturating_sub(self.events.len()));
     }
 
     /// The last frame's mask.
@@ -165,7 +198,7 @@ impl Detector {
                 bounds,
                 since: object.since.stream,
                 abandoned: object.abandoned,
-                zone,
+                zone: zone.and_then(|id| self.plan.areas.place(ZoneId(id))),
                 label: None,
                 confidence: None,
                 owner_left: None,
@@ -211,20 +244,14 @@ impl Detector {
     }
 }
 
-pub(crate) fn build(
-    memory: &mut Memory,
-    layout: Layout,
-    config: Config,
-) -> Result<(Plan, Pipeline, Vec<Event>, Vec<Report>), Error> {
+type Parts = (Plan, Pipeline, Zoning, Vec<Event>, Vec<Report>);
+
+pub(crate) fn build(memory: &mut Memory, layout: Layout, config: Config) -> Result<Parts, Error> {
     config.validate()?;
     let plan = Plan::new(layout.validate()?, config);
-    let pipeline = Pipeline::new(memory, &plan)?;
-    Ok((
-        plan,
-        pipeline,
-        memory.list(MAX_REPORTS + crate::MAX_ZONES + 3)?,
-        memory.list(MAX_OBJECTS)?,
-    ))
+    let (pipeline, zoning) = (Pipeline::new(memory, &plan)?, Zoning::new(memory, &plan)?);
+    let events = memory.list(STAGE_EVENTS + zoning.most_events(&plan))?;
+    Ok((plan, pipeline, zoning, events, memory.list(MAX_OBJECTS)?))
 }
 
 /// The event for a report in input pixels, at the frame and time of `now`.

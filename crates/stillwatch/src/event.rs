@@ -4,7 +4,7 @@ use crate::Rect;
 use core::time::Duration;
 pub use stillwatch_event::{
     ClearReason, Confidence, Direction, Event, EventKind, Label, LabelError, NamedEvent,
-    Record as EventRecord, SceneCause, Value as EventValue,
+    Record as EventRecord, SceneCause, Value as EventValue, ZoneId,
 };
 
 /// An object that is at rest in the scene now.

@@ -25,19 +25,25 @@ mod config;
 mod controls;
 #[cfg(feature = "crops")]
 mod crops;
+mod deferred;
 mod detector;
 mod error;
 mod event;
+mod geometry;
+mod ignored;
 mod mask;
 mod moving;
 mod observation;
 mod pictures;
 mod pipeline;
+mod rules;
 mod snapshot;
 mod subtractor;
+mod zoning;
 
 pub use config::{
-    Config, ConfigError, MAX_ZONE_CORNERS, MAX_ZONES, Setting, SlowLearning, StaticModel, Zone,
+    Anchor, Config, ConfigError, Line, MAX_LINES, MAX_ZONE_CORNERS, MAX_ZONES, Setting,
+    SlowLearning, StaticModel, Zone,
 };
 #[cfg(feature = "crops")]
 pub use crops::{Crop, CropKind, CropStore};
@@ -45,14 +51,16 @@ pub use detector::Detector;
 pub use error::Error;
 pub use event::{
     ClearReason, Confidence, Direction, Event, EventKind, EventRecord, EventValue, Label,
-    LabelError, NamedEvent, SceneCause, StaticObject,
+    LabelError, NamedEvent, SceneCause, StaticObject, ZoneId,
 };
 pub use mask::{Class, Mask};
+pub use rules::{LineCounts, ZoneCounts};
 pub use snapshot::{MAX_SMALL_SNAPSHOT_BYTES, MAX_SNAPSHOT_BYTES, SNAPSHOT_VERSION, SnapshotError};
 pub use stillwatch_frame::{
     Bitmap, DepthPlane, Frame, FrameError, Layout, MAX_PIXELS, MAX_SIDE, PixelFormat, PlaneRef,
     Point, Range, Rect, Size, ndarray,
 };
+pub use stillwatch_gmm_core as mixture;
 pub use stillwatch_models as models;
 pub use stillwatch_region::statics::MAX_OBJECTS;
 pub use stillwatch_summarize as summarize;

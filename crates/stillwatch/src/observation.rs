@@ -31,7 +31,7 @@ impl Detector {
 
     /// One of the last frame's events, with its kind, zone and line by name. It allocates.
     pub fn named(&self, event: &Event) -> NamedEvent {
-        let zone = event.zone.and_then(|zone| Some(self.config().zones.get(zone)?.name.clone()));
-        event.renamed(event.kind.name().into(), zone, None)
+        let line = event.line.and_then(|line| Some(self.lines().get(line)?.name.clone()));
+        event.renamed(event.kind.name().into(), self.zone_name(event).map(Into::into), line)
     }
 }

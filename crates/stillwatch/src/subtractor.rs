@@ -61,7 +61,17 @@ impl Detector {
 }
 
 impl Config {
-    /// These settings in the terms of a [`stillwatch_gmm_core::Mixture`] that is used alone.
+    /// These settings in the terms of a [`Mixture`](crate::mixture::Mixture) that is used alone.
+    ///
+    /// ```
+    /// use stillwatch::mixture::{Params, Shape};
+    /// use stillwatch::{Config, Layout, PixelFormat};
+    ///
+    /// let layout = Layout::new(PixelFormat::Gray8, 64, 48);
+    /// let (shape, _): (Shape, Params) = Config::default().mixture(layout)?;
+    /// assert!(!shape.colour);
+    /// # Ok::<(), stillwatch::Error>(())
+    /// ```
     pub fn mixture(&self, layout: Layout) -> Result<(Shape, Params), Error> {
         self.validate()?;
         let plan = Plan::new(layout.validate()?, self.clone());

@@ -141,6 +141,8 @@ fn every_field_of_an_event_is_kept() {
         cause: Some(SceneCause::Covered),
         line: Some("gate".into()),
         direction: Some(Direction::RightToLeft),
+        count: Some(6),
+        occupancy: Some(0),
         ..NamedEvent::new("own", 0, time(9))
     });
     let mut writer = IndexWriter::new([("", ""); 0]);

@@ -25,6 +25,7 @@ from .records import (
     Box,
     Crop,
     Event,
+    LineCounts,
     Observation,
     PixelClass,
     Schedule,
@@ -33,6 +34,7 @@ from .records import (
     Source,
     StaticObject,
     Track,
+    ZoneCounts,
 )
 
 __all__ = [
@@ -47,6 +49,7 @@ __all__ = [
     "Index",
     "IndexWriter",
     "LayoutError",
+    "LineCounts",
     "Observation",
     "PixelClass",
     "Schedule",
@@ -56,6 +59,7 @@ __all__ = [
     "Source",
     "StaticObject",
     "Track",
+    "ZoneCounts",
     "__version__",
     "memory_needed",
     "presets",

@@ -64,6 +64,25 @@ class Event:
     """The timestamp that the frame was given."""
     since_timestamp: float | None = None
     """`since` on the clock of the timestamps."""
+    count: int | None = None
+    """How often the line has been crossed that way, this time included."""
+    occupancy: int | None = None
+    """How many tracks are in the zone after an entry or exit, or while one loiters."""
+
+
+class LineCounts(NamedTuple):
+    """How often a line has been crossed each way."""
+
+    left_to_right: int
+    right_to_left: int
+
+
+class ZoneCounts(NamedTuple):
+    """The tracks that are in a zone now, and those that have come and gone."""
+
+    occupancy: int
+    entered: int
+    exited: int
 
 
 @dataclass(frozen=True)
@@ -124,6 +143,8 @@ class Setting:
     live: bool
     """Whether `Detector.configure` can change it."""
     doc: str
+    group: str = ""
+    """The heading that it is listed under."""
 
 
 @dataclass(frozen=True)

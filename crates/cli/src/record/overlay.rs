@@ -23,7 +23,7 @@ impl Overlay {
         let (canvas, now) = (&mut self.canvas, detector.time());
         canvas.load(frame)?;
         canvas.highlight(detector.mask(), Colour::GREEN);
-        for zone in &detector.config().zones {
+        for zone in detector.zones() {
             canvas.labelled_polygon(&zone.polygon, &zone.name, Colour::WHITE);
         }
 

@@ -9,6 +9,7 @@ mod formats;
 mod inputs;
 #[cfg(target_os = "linux")]
 mod live;
+mod rules;
 mod settings;
 mod state;
 mod summarize;

@@ -59,3 +59,15 @@ fn presets_are_listed_side_by_side() {
     );
     assert!(table.contains("\nmodes ") && !table.contains("\nthreads "), "{table}");
 }
+
+#[test]
+fn the_listing_has_groups_marks_what_is_fixed_and_shows_a_zone_and_a_line() {
+    let folder = Folder::new();
+    let text = folder.run("settings");
+    let places = ["Everyday", "\nalarm_after", "Background model", "(Fixed.)\nmodes", "Zones"]
+        .map(|part| text.find(part).expect(part));
+    assert!(places.is_sorted() && !text.contains("(Fixed.)\nalarm_after"), "{text}");
+    folder.write("c.toml", text.replace("\n# zone.", "\nzone.").replace("\n# line.", "\nline."));
+    let filled = folder.run("settings --config c.toml");
+    assert_has(&filled, &["\nzone.\"door\".polygon", "\nline.\"gate\".points"]);
+}

@@ -123,3 +123,16 @@ fn a_kill_or_a_full_disk_during_a_save_damages_nothing() {
     assert_has(&text, &["warning: cannot write state", "3 frames", "error: cannot write state"]);
     assert!(folder.read("state") == before);
 }
+
+#[test]
+fn resuming_at_another_size_stretches_saved_zones_but_not_those_just_given() {
+    let folder = Folder::with_clip(3);
+    folder.write("small.y4m", clip(Size::new(80, 60), 3));
+    let polygon = "polygon=0,0,40,0,40,40";
+    folder.run(&format!("detect in.y4m --set zone.old.{polygon} --set min_area=400 --save state"));
+    folder.run(&format!("detect small.y4m --set zone.new.{polygon} --resume state --save state"));
+    let config = saved(&folder, "state").config().clone();
+    let values =
+        ["zone.old.polygon", "zone.new.polygon", "min_area"].map(|key| config.get(key).unwrap());
+    assert_eq!(values, ["0,0 20,0 20,20", "0,0 40,0 40,40", "100"]);
+}

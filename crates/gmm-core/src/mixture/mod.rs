@@ -62,6 +62,11 @@ impl Mixture {
         })
     }
 
+    /// The settings.
+    pub fn params(&self) -> Params {
+        self.params
+    }
+
     /// Changes the settings and keeps what was learnt.
     pub fn set_params(&mut self, params: Params) {
         self.params = params;

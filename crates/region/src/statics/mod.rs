@@ -253,14 +253,6 @@ impl StaticObjects {
         self.objects.list.iter_mut().find(|object| object.id == id).map(Object::dismiss).is_some()
     }
 
-    /// Gives each object's zone its new number, after the zones have changed.
-    pub fn renumber_zones(&mut self, renumber: impl Fn(usize) -> Option<usize>) {
-        self.objects
-            .list
-            .iter_mut()
-            .for_each(|object| object.zone = object.zone.and_then(&renumber));
-    }
-
     /// The last id that was given out. Later ones are greater.
     pub fn last_id(&self) -> u64 {
         self.objects.ids.last

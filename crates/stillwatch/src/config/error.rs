@@ -1,6 +1,7 @@
 //! Why settings are refused.
 
-use super::{Config, MAX_ZONES};
+use super::{Config, MAX_LINES, MAX_ZONES, Setting};
+use crate::Size;
 use alloc::{borrow::ToOwned, string::String, vec::Vec};
 
 /// A setting that is unknown, malformed or out of range.
@@ -24,6 +25,35 @@ pub enum ConfigError {
     TooManyZones,
     #[error("`{0}` cannot change on a running detector; make a new one")]
     Fixed(&'static str),
+    #[error("there is no line `{0}`")]
+    UnknownLine(String),
+    #[error("two lines are named `{0}`")]
+    RepeatedLine(String),
+    #[error("there may be at most {MAX_LINES} lines")]
+    TooManyLines,
+    #[error(
+        "{noun} `{name}` covers nothing of the {size} picture; if it was drawn on one of another size, give that as its `frame_size`"
+    )]
+    OutsidePicture { noun: &'static str, name: String, size: Size },
+    #[error(
+        "{noun} `{name}` lies within one pixel; if its points are fractions of the picture, set its `frame_size` to [1, 1]"
+    )]
+    Fractions { noun: &'static str, name: String },
+    #[error(
+        "lines and `loiter_after` need a detector that was made with `tracking` on; make a new one"
+    )]
+    NeedsTracking,
+    #[error(
+        "lines, counts, `loiter_after` and a zone's `sensitivity` need a build with the `rules` feature"
+    )]
+    NoRules,
+}
+
+impl ConfigError {
+    pub(super) fn unknown_key(prefix: &str, key: &str, known: &[Setting]) -> Self {
+        let nearest = nearest(key, known.iter().map(|setting| setting.key));
+        Self::UnknownKey { key: [prefix, key].concat(), nearest: [prefix, nearest].concat() }
+    }
 }
 
 pub fn ordered(low: (&str, f64), high: (&str, f64)) -> Result<(), ConfigError> {
@@ -35,7 +65,7 @@ pub fn ordered(low: (&str, f64), high: (&str, f64)) -> Result<(), ConfigError> {
 }
 
 /// The known key that the fewest edits turn `key` into.
-pub fn nearest<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> &'a str {
+fn nearest<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> &'a str {
     let edits = |known: &&str| {
         let mut row: Vec<usize> = (0..=known.len()).collect();
         // No key is nearly this long, and the cut bounds the work.

@@ -1,89 +1,45 @@
 //! Settings. The command, config files, C and Python all use the keys that are defined here.
 
 mod error;
+mod keyed;
+mod line;
 mod presets;
 mod retired;
+pub(crate) mod shape;
 mod value;
 mod zone;
 
 pub use error::ConfigError;
+pub use keyed::Setting;
+pub use line::{Line, MAX_LINES};
+pub use shape::Anchor;
 pub use value::{SlowLearning, StaticModel};
 pub use zone::{MAX_ZONE_CORNERS, MAX_ZONES, Zone};
 
-use crate::{Point, Size};
-use alloc::{borrow::ToOwned, string::String, string::ToString, vec::Vec};
-use value::Value;
+use crate::Size;
+use alloc::{borrow::ToOwned, string::String, vec::Vec};
+use keyed::{Keyed, keyed};
+use shape::Shape;
 
-/// A key of [`Config`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Setting {
-    /// Its name, which is also the field's.
-    pub key: &'static str,
-    /// What it does.
-    pub doc: &'static str,
-    /// Whether it can change on a running detector.
-    pub live: bool,
-}
+keyed! {
+    /// All of a detector's settings. Times are in seconds, and colours in levels of 0 to 255.
+    ///
+    /// ```
+    /// let mut config = stillwatch::Config::preset("sgmm-sod")?;
+    /// config.alarm_after = 60.0;
+    /// config.set("zone.door.polygon", "0,0 100,0 100,80 0,80")?;
+    /// assert_eq!(config.get("alarm_after")?, "60");
+    /// assert!(config.set("alarm_afer", "5").unwrap_err().to_string().contains("alarm_after"));
+    /// # Ok::<(), stillwatch::ConfigError>(())
+    /// ```
+    Config beside {
+        /// The areas in which events are reported. With none, or only ignored ones, that is the whole frame.
+        zones: Vec<Zone>,
+        /// The lines whose crossings are reported.
+        lines: Vec<Line>,
+    }
 
-const LIVE: bool = true;
-const FIXED: bool = false;
-
-macro_rules! settings {
-    ($($(#[doc = $doc:literal])+ $live:ident $key:ident: $type:ty = $default:expr $(, $low:literal..=$high:literal)?;)+) => {
-        /// All of a detector's settings. Times are in seconds, and colours in levels of 0 to 255.
-        ///
-        /// ```
-        /// let mut config = stillwatch::Config::preset("sgmm-sod")?;
-        /// config.alarm_after = 60.0;
-        /// config.set("zone.door.polygon", "0,0 100,0 100,80 0,80")?;
-        /// assert_eq!(config.get("alarm_after")?, "60");
-        /// assert!(config.set("alarm_afer", "5").unwrap_err().to_string().contains("alarm_after"));
-        /// # Ok::<(), stillwatch::ConfigError>(())
-        /// ```
-        #[derive(Clone, Debug, PartialEq)]
-        #[non_exhaustive]
-        pub struct Config {
-            $($(#[doc = $doc])+ pub $key: $type,)+
-            /// The areas in which events are reported. With none, that is the whole frame.
-            pub zones: Vec<Zone>,
-        }
-
-        impl Default for Config {
-            fn default() -> Self {
-                Self { $($key: $default,)+ zones: Vec::new() }
-            }
-        }
-
-        impl Config {
-            /// Every key, except those of [zones](Zone).
-            pub const SETTINGS: &[Setting] =
-                &[$(Setting { key: stringify!($key), doc: concat!($($doc),+).trim_ascii(), live: $live },)+];
-
-            fn field(&self, key: &str) -> Option<&dyn Value> {
-                match key {
-                    $(stringify!($key) => Some(&self.$key),)+
-                    _ => None,
-                }
-            }
-
-            fn field_mut(&mut self, key: &str) -> Option<&mut dyn Value> {
-                match key {
-                    $(stringify!($key) => Some(&mut self.$key),)+
-                    _ => None,
-                }
-            }
-
-            fn range(key: &str) -> Option<(f64, f64)> {
-                match key {
-                    $($(stringify!($key) => Some(($low as f64, $high as f64)),)?)+
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
-settings! {
+    "Everyday":
     /// From 0 to 1. Higher finds fainter objects and gives more false pixels.
     LIVE sensitivity: f32 = 0.5, 0..=1;
     /// Seconds that a new object rests before it is reported as abandoned.
@@ -94,6 +50,8 @@ settings! {
     LIVE min_area: u32 = 0, 0..=1e8;
     /// The most input pixels of an object that is reported. Zero is a third of the frame.
     LIVE max_area: u32 = 0, 0..=1e8;
+
+    "Stream and speed":
     /// Frames a second, for frames that have no timestamp.
     LIVE frame_rate: f32 = 25.0, 0.001..=10_000;
     /// Seconds from the start in which the scene is first learnt.
@@ -105,6 +63,7 @@ settings! {
     /// The most pixels to analyse. Larger frames are reduced by a whole factor. Zero is no limit.
     FIXED analysis_pixels: u32 = 0, 0..=1e8;
 
+    "Background model":
     /// Gaussian modes for each pixel.
     FIXED modes: u32 = 3, 2..=5;
     /// Gives each of Y, Cb and Cr its own variance and test.
@@ -142,6 +101,7 @@ settings! {
     /// Modes split at this multiple of the initial standard deviation. Below 2, none does.
     LIVE sigma_span: f32 = 0.0, 0..=100;
 
+    "Shadows, light and shake":
     /// The lowest share of the background's brightness that can be shadow.
     LIVE shadow_ratio: f32 = 0.4, 0..=1;
     /// The highest multiple of the background's brightness that can be highlight.
@@ -163,6 +123,7 @@ settings! {
     /// Models the means of cubes of 5 by 5 pixels and 5 frames, instead of pixels.
     FIXED cube: bool = false;
 
+    "Mask clean-up":
     /// The radius of the vote that removes specks from the mask. Zero skips it.
     LIVE vote_radius: f32 = 1.0, 0..=15;
     /// The share of its window that this vote needs. A half makes it a median.
@@ -176,6 +137,7 @@ settings! {
     /// Takes these radii as pixels at 320×240, and scales them with the frame.
     LIVE scale_filters: bool = true;
 
+    "Objects at rest":
     /// How pixels at rest are found: `off`, by `timers` alone, or with the `complementary` or `dual` models as well.
     FIXED static_model: StaticModel = StaticModel::Timers;
     /// Seconds over which the past fades in the short-term model of `complementary` and `dual`.
@@ -185,6 +147,7 @@ settings! {
     /// How many times nearer one picture's edges must be to a region's outline for a verdict at once.
     LIVE chamfer_ratio: f32 = 1.5, 1..=100;
 
+    "Motion":
     /// Reports the start and end of motion in each zone, and the cells in which it is.
     FIXED motion: bool = true;
     /// Seconds that a blob must last before it counts as motion.
@@ -195,6 +158,8 @@ settings! {
     FIXED motion_columns: u32 = 22, 1..=256;
     /// Rows in the grid of motion cells.
     FIXED motion_rows: u32 = 18, 1..=256;
+
+    "Tracking":
     /// Follows moving objects, and gives each a box and an id.
     FIXED tracking: bool = false;
     /// Seconds for which a track that is out of sight keeps its id.
@@ -207,6 +172,8 @@ settings! {
     LIVE track_perspective: bool = true;
     /// With `tracking`, raises no alarm on someone who has walked in and now stands still.
     LIVE excuse_people: bool = true;
+
+    "Probability and depth":
     /// Keeps each pixel's probability of being foreground, for the host to read.
     FIXED probability: bool = false;
     /// Models the depth plane that comes with each frame, beside the picture.
@@ -219,53 +186,87 @@ impl Config {
         let Some((key, value)) = retired::successor(key.trim(), value.trim()) else {
             return Ok(());
         };
-        if let Some(zone_key) = key.strip_prefix(zone::PREFIX) {
-            return zone::set(&mut self.zones, zone_key, value);
+        if let Some(key) = shape::split::<Zone>(key) {
+            shape::set(&mut self.zones, key, value)
+        } else if let Some(key) = shape::split::<Line>(key) {
+            shape::set(&mut self.lines, key, value)
+        } else {
+            keyed::set(self, "", key, value)
         }
-        let field = self.field_mut(key).ok_or_else(|| Self::unknown(key))?;
-        value::assign(field, key, value, Self::range(key))
     }
 
     /// The value of one key, as text that [`set`](Self::set) accepts.
     pub fn get(&self, key: &str) -> Result<String, ConfigError> {
-        match key.strip_prefix(zone::PREFIX) {
-            Some(zone_key) => zone::get(&self.zones, zone_key),
-            None => self.field(key).map(ToString::to_string).ok_or_else(|| Self::unknown(key)),
+        if let Some(key) = shape::split::<Zone>(key) {
+            shape::get(&self.zones, key)
+        } else if let Some(key) = shape::split::<Line>(key) {
+            shape::get(&self.lines, key)
+        } else {
+            keyed::get(self, "", key)
         }
     }
 
-    /// Every key and its value, those of zones included. Setting them all gives this config again.
+    /// Removes the zone of this name.
+    pub fn remove_zone(&mut self, name: &str) -> Result<(), ConfigError> {
+        self.zones.remove(shape::place(&self.zones, name)?);
+        Ok(())
+    }
+
+    /// Removes the line of this name.
+    pub fn remove_line(&mut self, name: &str) -> Result<(), ConfigError> {
+        self.lines.remove(shape::place(&self.lines, name)?);
+        Ok(())
+    }
+
+    /// Every key and its value, those of zones and lines included. Setting them all gives this config again.
     pub fn entries(&self) -> impl Iterator<Item = (String, String)> + '_ {
         let keys = Self::SETTINGS.iter().map(|setting| setting.key.to_owned());
-        keys.chain(self.zones.iter().flat_map(Zone::keys))
+        keys.chain(self.zones.iter().flat_map(shape::keys))
+            .chain(self.lines.iter().flat_map(shape::keys))
             .filter_map(|key| self.get(&key).ok().map(|value| (key, value)))
     }
 
     /// Checks fields that were assigned directly, and settings that must agree with each other.
     pub fn validate(&self) -> Result<(), ConfigError> {
         for &Setting { key, .. } in Self::SETTINGS {
-            self.field(key).map_or(Ok(()), |field| value::check(field, key, Self::range(key)))?;
+            self.field(key).map_or(Ok(()), |field| value::check(field, key, self.range(key)))?;
         }
         error::ordered(("min_sigma", self.min_sigma.into()), ("max_sigma", self.max_sigma.into()))?;
-        zone::areas_in_order("", self.min_area, self.max_area)?;
-        zone::validate(&self.zones)
+        shape::areas_in_order("", self.min_area, self.max_area)?;
+        shape::validate(&self.zones)?;
+        shape::validate(&self.lines)?;
+        let has_rules =
+            || self.needs_tracking() || self.zones.iter().any(|it| it.sensitivity.is_some());
+        if !cfg!(feature = "rules") && has_rules() { Err(ConfigError::NoRules) } else { Ok(()) }
+    }
+
+    /// Refuses a zone or line that lies outside frames of `size`, or is in fractions where pixels
+    /// are meant. Making a detector checks this too.
+    pub fn check_places(&self, size: Size) -> Result<(), ConfigError> {
+        self.zones.iter().try_for_each(|zone| zone.check_place(size))?;
+        self.lines.iter().try_for_each(|line| line.check_place(size))
+    }
+
+    /// The same, but for the zones and lines that `accepted` has too.
+    pub(crate) fn check_new_places(&self, size: Size, accepted: &Self) -> Result<(), ConfigError> {
+        let mut new = self.clone();
+        new.zones.retain(|zone| !accepted.zones.contains(zone));
+        new.lines.retain(|line| !accepted.lines.contains(line));
+        new.check_places(size)
+    }
+
+    /// Whether there is a line or a loitering time, which turn [`tracking`](Self::tracking) on.
+    pub fn needs_tracking(&self) -> bool {
+        !self.lines.is_empty() || self.zones.iter().any(|it| it.loiter_after > 0.0 && !it.ignore)
     }
 
     /// The same settings for frames of another size.
     pub(crate) fn stretched(&self, from: Size, to: Size) -> Self {
-        let (across, down) =
-            (to.width as f32 / from.width as f32, to.height as f32 / from.height as f32);
-        let stretch = |area: &mut u32| {
-            *area = libm::ceil(f64::from(*area) * f64::from(across * down)).min(1e8) as u32
-        };
         let mut config = self.clone();
-        [&mut config.min_area, &mut config.max_area].into_iter().for_each(stretch);
-        for zone in &mut config.zones {
-            [&mut zone.min_area, &mut zone.max_area].into_iter().for_each(stretch);
-            zone.polygon
-                .iter_mut()
-                .for_each(|corner| *corner = Point { x: corner.x * across, y: corner.y * down });
-        }
+        shape::stretch_area(&mut config.min_area, from, to);
+        shape::stretch_area(&mut config.max_area, from, to);
+        config.zones.iter_mut().for_each(|zone| zone.stretch(from, to));
+        config.lines.iter_mut().for_each(|line| line.stretch(from, to));
         config
     }
 
@@ -274,10 +275,5 @@ impl Config {
         let fixed =
             Self::SETTINGS.iter().filter(|setting| !setting.live).map(|setting| setting.key);
         fixed.into_iter().find(|key| self.get(key) != other.get(key))
-    }
-
-    fn unknown(key: &str) -> ConfigError {
-        let nearest = error::nearest(key, Self::SETTINGS.iter().map(|setting| setting.key));
-        ConfigError::UnknownKey { key: key.to_owned(), nearest: nearest.to_owned() }
     }
 }

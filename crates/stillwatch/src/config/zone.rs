@@ -1,39 +1,45 @@
-//! Areas with their own alarm times and size limits.
+//! Areas that are watched by their own rules, or ignored.
 
-use super::value::{self, Value};
-use super::{ConfigError, error};
-use crate::Point;
-use alloc::{borrow::ToOwned, format, string::String, string::ToString, vec::Vec};
-use core::fmt;
+use super::ConfigError;
+use super::keyed::keyed;
+use super::shape::{Anchor, Shape};
+use crate::{Label, Point, Size, geometry};
+use alloc::{borrow::ToOwned, string::String, vec::Vec};
 
 /// The most zones of one detector.
 pub const MAX_ZONES: usize = 32;
-/// The most corners of a zone.
+/// The most corners of a zone, and points of a line.
 pub const MAX_ZONE_CORNERS: usize = 256;
-const MAX_NAME_BYTES: usize = 256;
-pub const PREFIX: &str = "zone.";
-const FIELDS: [(&str, Option<(f64, f64)>); 4] = [
-    ("polygon", None),
-    ("alarm_after", Some((0.0, 1e7))),
-    ("min_area", Some((0.0, 1e8))),
-    ("max_area", Some((0.0, 1e8))),
-];
 
-/// An area of the frame. An object belongs to the first zone that holds the middle of its box and
-/// accepts its size. Its keys are `zone.NAME.polygon`, `zone.NAME.alarm_after` and so on.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Zone {
-    /// Any text of up to 256 bytes.
-    pub name: String,
-    /// The corners, in input pixels. As text: `x,y x,y x,y`.
-    pub polygon: Vec<Point>,
-    /// Replaces [`Config::alarm_after`](super::Config::alarm_after), unless it is zero.
-    pub alarm_after: f32,
-    /// Replaces [`Config::min_area`](super::Config::min_area), unless it is zero.
-    pub min_area: u32,
-    /// Replaces [`Config::max_area`](super::Config::max_area), unless it is zero.
-    pub max_area: u32,
+keyed! {
+    /// An area of the frame. An object belongs to the first zone that holds the middle of its box and
+    /// accepts its size. Its keys are `zone.NAME.polygon`, `zone.NAME.alarm_after` and so on.
+    Zone beside {
+        /// Any text of up to 256 bytes. A zone is the same zone for as long as it keeps its name.
+        name: String,
+    }
+
+    "Zone":
+    /// The corners, in input pixels unless `frame_size` says otherwise.
+    LIVE polygon: Vec<Point> = Vec::new(), 3..=256;
+    /// Replaces the detector's `alarm_after`, unless it is zero.
+    LIVE alarm_after: f32 = 0.0, 0..=1e7;
+    /// Replaces the detector's `min_area`, unless it is zero. A track's box must have this area too.
+    LIVE min_area: u32 = 0, 0..=1e8;
+    /// Replaces the detector's `max_area`, unless it is zero. A track's box may not exceed it.
+    LIVE max_area: u32 = 0, 0..=1e8;
+    /// Nothing in the zone is foreground, and the zone gives no events.
+    LIVE ignore: bool = false;
+    /// Replaces the detector's `sensitivity` for the zone's pixels, unless it is `none`.
+    LIVE sensitivity: Option<f32> = None, 0..=1;
+    /// Seconds that a track stays before it is reported as loitering. Zero is never. It turns `tracking` on.
+    LIVE loiter_after: f32 = 0.0, 0..=1e7;
+    /// Only tracks with one of these labels enter, leave and loiter. With none, all do.
+    LIVE labels: Vec<Label> = Vec::new(), 0..=32;
+    /// The point of a track that counts: its `feet`, or its `centre` for a view from above.
+    LIVE anchor: Anchor = Anchor::Feet;
+    /// The width and height of the picture that the corners were drawn on, or `none`. `1,1` makes them fractions.
+    LIVE frame_size: Option<Size> = None;
 }
 
 impl Zone {
@@ -45,123 +51,35 @@ impl Zone {
 
     /// Whether `point` is inside, by the even-odd rule.
     pub fn contains(&self, point: Point) -> bool {
-        let sides = self.polygon.iter().zip(self.polygon.iter().cycle().skip(1));
-        let crossed = sides.filter(|(a, b)| {
-            (a.y > point.y) != (b.y > point.y)
-                && point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x)
-        });
-        crossed.count() % 2 == 1
-    }
-
-    pub(super) fn keys(&self) -> impl Iterator<Item = String> + '_ {
-        FIELDS.iter().map(|(field, _)| format!("{PREFIX}{}.{field}", self.name))
-    }
-
-    /// Runs `action` on the value of the `index`th of [`FIELDS`].
-    fn with_field<T>(&mut self, index: usize, action: impl FnOnce(&mut dyn Value) -> T) -> T {
-        match index {
-            0 => action(&mut Polygon(&mut self.polygon)),
-            1 => action(&mut self.alarm_after),
-            2 => action(&mut self.min_area),
-            _ => action(&mut self.max_area),
-        }
+        geometry::row_crossings(&self.polygon, point.y).filter(|&x| point.x < x).count() % 2 == 1
     }
 }
 
-struct Polygon<'a>(&'a mut Vec<Point>);
+impl Shape for Zone {
+    const NOUN: &str = "zone";
+    const MOST: usize = MAX_ZONES;
+    const TOO_MANY: ConfigError = ConfigError::TooManyZones;
+    const UNKNOWN: fn(String) -> ConfigError = ConfigError::UnknownZone;
+    const REPEATED: fn(String) -> ConfigError = ConfigError::RepeatedZone;
 
-impl fmt::Display for Polygon<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut corners = self.0.iter().enumerate();
-        corners.try_for_each(|(index, Point { x, y })| {
-            write!(f, "{}{x},{y}", if index == 0 { "" } else { " " })
-        })
-    }
-}
-
-impl Value for Polygon<'_> {
-    fn read(&mut self, text: &str) -> Option<()> {
-        let words = text
-            .split(|c: char| c.is_whitespace() || ",;()[]".contains(c))
-            .filter(|word| !word.is_empty());
-        let numbers = words
-            .take(2 * MAX_ZONE_CORNERS + 1)
-            .map(|word| word.parse().ok().filter(|value: &f32| value.abs() <= 1e6));
-        let numbers: Vec<f32> = numbers.collect::<Option<_>>()?;
-        let (corners @ [_, _, _, ..], []) = numbers.as_chunks() else { return None };
-        *self.0 = corners.iter().map(|&[x, y]| Point { x, y }).collect();
-        Some(())
+    fn named(name: &str) -> Self {
+        Self::new(name, [])
     }
 
-    fn kind(&self) -> &'static str {
-        "3 to 256 corners, as in `0,0 100,0 100,80`"
+    fn name(&self) -> &str {
+        &self.name
     }
-}
 
-/// The zone's name and the field's place in [`FIELDS`], from a key without its prefix.
-fn split(key: &str) -> Result<(&str, usize), ConfigError> {
-    let (name, field) = key.rsplit_once('.').unwrap_or((key, ""));
-    let index = FIELDS.iter().position(|&(known, _)| known == field).ok_or_else(|| {
-        let nearest = error::nearest(field, FIELDS.iter().map(|&(known, _)| known));
-        ConfigError::UnknownKey {
-            key: format!("{PREFIX}{key}"),
-            nearest: format!("{PREFIX}{name}.{nearest}"),
-        }
-    })?;
-    if name.is_empty() || name.len() > MAX_NAME_BYTES {
-        let expected = format!("1 to {MAX_NAME_BYTES} bytes long");
-        return Err(ConfigError::BadValue {
-            key: "a zone's name".to_owned(),
-            value: name.to_owned(),
-            expected,
-        });
+    fn points(&self) -> (&[Point], Option<Size>) {
+        (&self.polygon, self.frame_size)
     }
-    Ok((name, index))
-}
 
-pub fn set(zones: &mut Vec<Zone>, key: &str, text: &str) -> Result<(), ConfigError> {
-    let (name, index) = split(key)?;
-    let at = zones.iter().position(|zone| zone.name == name);
-    let mut zone = at.map_or_else(|| Zone::new(name, []), |at| zones[at].clone());
-    zone.with_field(index, |field| {
-        value::assign(field, &format!("{PREFIX}{key}"), text, FIELDS[index].1)
-    })?;
-    match at {
-        Some(at) => zones[at] = zone,
-        None if zones.len() < MAX_ZONES => zones.push(zone),
-        None => return Err(ConfigError::TooManyZones),
+    fn geometry_mut(&mut self) -> (&mut [Point], &mut Option<Size>, [&mut u32; 2]) {
+        (&mut self.polygon, &mut self.frame_size, [&mut self.min_area, &mut self.max_area])
     }
-    Ok(())
-}
 
-pub fn get(zones: &[Zone], key: &str) -> Result<String, ConfigError> {
-    let (name, index) = split(key)?;
-    let zone = zones
-        .iter()
-        .find(|zone| zone.name == name)
-        .ok_or_else(|| ConfigError::UnknownZone(name.to_owned()))?;
-    Ok(zone.clone().with_field(index, |field| field.to_string()))
-}
-
-pub fn areas_in_order(prefix: &str, min_area: u32, max_area: u32) -> Result<(), ConfigError> {
-    let max_area = if max_area == 0 { u32::MAX } else { max_area };
-    error::ordered(
-        (&format!("{prefix}min_area"), min_area.into()),
-        (&format!("{prefix}max_area"), max_area.into()),
-    )
-}
-
-/// Zones that were built directly are held to the rules of those that come from text.
-pub fn validate(zones: &[Zone]) -> Result<(), ConfigError> {
-    let mut checked = Vec::new();
-    for zone in zones {
-        if checked.iter().any(|earlier: &Zone| earlier.name == zone.name) {
-            return Err(ConfigError::RepeatedZone(zone.name.clone()));
-        }
-        for key in zone.keys() {
-            set(&mut checked, &key[PREFIX.len()..], &get(zones, &key[PREFIX.len()..])?)?;
-        }
-        areas_in_order(&format!("{PREFIX}{}.", zone.name), zone.min_area, zone.max_area)?;
+    fn reaches(&self, size: Size) -> bool {
+        self.contains(size.rect().centre())
+            || geometry::sides(&self.polygon).any(|side| geometry::runs_through(side, size))
     }
-    Ok(())
 }

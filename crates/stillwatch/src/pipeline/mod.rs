@@ -1,5 +1,6 @@
 //! The stages that a frame goes through, in order. A preset only switches some of them off.
 
+pub mod areas;
 mod camera;
 mod change;
 mod extras;
@@ -10,6 +11,7 @@ mod movement;
 mod objects;
 pub mod plan;
 mod tracking;
+pub mod zone_sensitivity;
 
 pub use movement::Movement;
 pub use tracking::Tracking;
@@ -30,6 +32,7 @@ use stillwatch_gmm_core::{CubeFilter, Observation, Segmentation};
 use stillwatch_models::{Models, UpdateInput};
 use stillwatch_region::Cleaner;
 use stillwatch_region::statics::{Report, StaticObjects};
+use zone_sensitivity::ZoneSensitivity;
 
 /// With less colour than this, a frame is as good as grey.
 const COLOURLESS: f32 = 0.06;
@@ -38,7 +41,7 @@ const COLOURLESS: f32 = 0.06;
 pub enum Finding {
     Object(Report),
     SceneChange,
-    /// In the zone of this index, or in a frame without zones.
+    /// In the zone of this id, or in a frame without zones.
     Motion(Option<usize>, stillwatch_track::Switch),
 }
 
@@ -61,6 +64,7 @@ pub struct Pipeline {
     /// Pixels that are no longer ignored, and whose model is out of date.
     pub stale: Bitmap,
     pub any_stale: bool,
+    pub zone_sensitivity: Option<ZoneSensitivity>,
     freeze_watch: Option<FreezeWatch>,
     cube: Option<CubeFilter>,
     texture: Option<TextureCheck>,
@@ -94,6 +98,7 @@ impl Pipeline {
             frozen: false,
             stale: Bitmap::new(memory, size)?,
             any_stale: false,
+            zone_sensitivity: ZoneSensitivity::new(memory, plan)?,
             freeze_watch: finds_objects.then(|| FreezeWatch::new(memory, size)).transpose()?,
             cube: config.cube.then(|| CubeFilter::new(memory, size, colour)).transpose()?,
             texture: config.texture_check.then(|| TextureCheck::new(memory, size)).transpose()?,
@@ -235,6 +240,9 @@ impl Pipeline {
             ..observe(&self.picture, &self.camera, &self.restlessness)
         };
         self.models.long_term.classify(engine, seen, &mut self.raw);
+        if let Some(zones) = &mut self.zone_sensitivity {
+            zones.reclassify(engine, &mut self.models.long_term, seen, &mut self.raw);
+        }
         if let Some(texture) = &mut self.texture {
             texture.apply(
                 engine,

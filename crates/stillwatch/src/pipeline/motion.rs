@@ -6,7 +6,7 @@ use crate::{Bitmap, MAX_ZONES, Point, Rect, Size, Zone};
 use core::time::Duration;
 use stillwatch_adapt::Shift;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
-use stillwatch_track::{Blobs, Debounce, mark_cells};
+use stillwatch_track::{Blobs, Debounce, Switch, mark_cells};
 
 /// Points along each side of the grid on which a blob and a zone are tested for overlap.
 const PROBES: usize = 5;
@@ -35,11 +35,11 @@ impl Motion {
         elapsed: Duration,
         report: &mut dyn FnMut(Finding),
     ) {
-        let (zones, hold) = (&plan.config.zones, seconds(plan.config.motion_hold));
+        let (zones, hold) = (&plan.areas.zones, seconds(plan.config.motion_hold));
         mark_cells(blobs, plan.least_blob(None), &mut self.cells);
         for (index, debounce) in self.zones.iter_mut().enumerate() {
-            let zone = zones.get(index);
-            let watched = zone.is_some() || zones.is_empty() && index == MAX_ZONES;
+            let zone = zones.get(index).filter(|zone| !zone.ignore);
+            let watched = zone.is_some() || index == MAX_ZONES && plan.areas.is_whole_frame();
             if !watched && !debounce.is_on() {
                 continue;
             }
@@ -53,8 +53,22 @@ impl Motion {
             });
             let motion = inside.map(|blob| plan.to_frame(blob.bounds, shift)).reduce(Rect::union);
             if let Some(switch) = debounce.update(motion, now, elapsed, hold) {
-                report(Finding::Motion(zone.map(|_| index), switch));
+                report(Finding::Motion(plan.areas.ids.get(index).copied(), switch));
             }
+        }
+    }
+
+    /// Ends the motion in the zone at `place` at once, if there is any.
+    pub fn end(&mut self, place: usize) -> Option<Switch> {
+        self.zones[place].update(None, Duration::ZERO, Duration::ZERO, Duration::ZERO)
+    }
+
+    /// Follows a change of zones. `places` tells where each of them was before, if anywhere.
+    pub fn reorder(&mut self, places: impl Iterator<Item = Option<usize>>) {
+        let old = self.zones;
+        self.zones[..MAX_ZONES].fill(Debounce::default());
+        for (zone, place) in self.zones.iter_mut().zip(places) {
+            *zone = place.map(|place| old[place]).unwrap_or_default();
         }
     }
 }

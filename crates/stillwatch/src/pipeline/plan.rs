@@ -1,5 +1,7 @@
 //! A [`Config`] in the terms of each stage, for one size of frame.
 
+use super::areas::Areas;
+use super::zone_sensitivity::leniency;
 use crate::{Config, Layout, Rect, Size, StaticModel};
 use core::time::Duration;
 use stillwatch_adapt::magnification;
@@ -37,6 +39,7 @@ pub struct Light {
 pub struct Plan {
     pub config: Config,
     pub layout: Layout,
+    pub areas: Areas,
     /// Input pixels along each side of an analysed one.
     pub scale: usize,
     /// The size that is analysed.
@@ -54,12 +57,14 @@ fn unless_zero<T: Default + PartialEq>(setting: T, otherwise: T) -> T {
 }
 
 impl Plan {
-    pub fn new(layout: Layout, config: Config) -> Self {
+    pub fn new(layout: Layout, mut config: Config) -> Self {
+        config.tracking |= config.needs_tracking();
+        let areas = Areas::new(&config, layout.size());
         let limit = unless_zero(config.analysis_pixels as usize, usize::MAX);
         let scale = (config.reduction as usize..MAX_SCALE)
             .find(|&scale| layout.size().reduced(scale).area() <= limit)
             .unwrap_or(MAX_SCALE);
-        Self { config, layout, scale, size: layout.size().reduced(scale) }
+        Self { config, layout, areas, scale, size: layout.size().reduced(scale) }
     }
 
     pub fn colour(&self) -> bool {
@@ -76,11 +81,6 @@ impl Plan {
             colour: self.colour(),
             per_channel: self.config.per_channel,
         }
-    }
-
-    /// The factor on every threshold: 2 at no sensitivity, and a half at full.
-    pub fn leniency(&self) -> f32 {
-        libm::exp2f(1.0 - 2.0 * self.config.sensitivity)
     }
 
     /// The long-term mixture's settings. Without colour the cone hides real objects, which is
@@ -104,8 +104,8 @@ impl Plan {
             training_time: config.training_time,
             background_share: config.background_share,
             prior: config.prior,
-            threshold: config.threshold * self.leniency(),
-            chroma_threshold: config.chroma_threshold * self.leniency(),
+            threshold: config.threshold * leniency(config.sensitivity),
+            chroma_threshold: config.chroma_threshold * leniency(config.sensitivity),
             chroma_weight: config.chroma_weight as u8,
             brightness_noise: config.brightness_noise,
             min_sigma: config.min_sigma,
@@ -127,10 +127,9 @@ impl Plan {
 
     fn rest_time(&self) -> Duration {
         let alarms = self
-            .config
-            .zones
-            .iter()
-            .map(|zone| unless_zero(zone.alarm_after, self.config.alarm_after));
+            .areas
+            .watched()
+            .map(|(_, zone)| unless_zero(zone.alarm_after, self.config.alarm_after));
         let soonest = alarms.reduce(f32::min).unwrap_or(self.config.alarm_after);
         seconds((REST_SHARE * soonest).clamp(SHORTEST_REST, LONGEST_REST))
     }
@@ -210,17 +209,14 @@ impl Policy for Plan {
         {
             return None;
         }
-        if config.zones.is_empty() {
+        if self.areas.is_whole_frame() {
             return fits(0, 0).then(|| (None, seconds(config.alarm_after)));
         }
         let centre = self.to_input(bounds).centre();
-        let index = config
-            .zones
-            .iter()
-            .position(|zone| fits(zone.min_area, zone.max_area) && zone.contains(centre))?;
-        Some((
-            Some(index),
-            seconds(unless_zero(config.zones[index].alarm_after, config.alarm_after)),
-        ))
+        let (id, zone) = self
+            .areas
+            .watched()
+            .find(|(_, zone)| fits(zone.min_area, zone.max_area) && zone.contains(centre))?;
+        Some((Some(id), seconds(unless_zero(zone.alarm_after, config.alarm_after))))
     }
 }

@@ -30,6 +30,7 @@ impl Detector {
         };
         self.describe_objects(&mut state);
         self.describe_movement(&mut state);
+        self.describe_zoning(&mut state);
         state
     }
 }

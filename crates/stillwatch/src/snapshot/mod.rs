@@ -13,8 +13,10 @@ mod fluctuation;
 mod movement;
 mod objects;
 mod rebuild;
+mod rules;
 mod settings;
 mod values;
+mod zoning;
 
 pub use coarse::CoarseCells;
 pub use error::SnapshotError;
@@ -127,14 +129,22 @@ fn restore(bytes: &[u8], threads: Option<u32>) -> Result<Detector, Error> {
         settings::join(&state.preset, &state.settings).map_err(SnapshotError::Setting)?;
     config.threads = threads.unwrap_or(config.threads);
 
-    if snapshot.has_cache(cache::revision(&config)) {
-        let mut detector = Detector::new(layout, config.clone())?;
-        // A buffer whose length has changed shows only now.
-        if detector.load_cache(&snapshot)? {
-            return Ok(detector);
+    // Where zones lie is not checked, as earlier releases took any.
+    let blank = || {
+        let mut detector = Detector::assemble(layout, config.clone())?;
+        detector.restore_zoning(state)?;
+        Ok::<_, Error>(detector)
+    };
+    let mut detector = blank()?;
+    let has_cache = snapshot.has_cache(cache::revision(&config));
+    // A buffer whose length has changed shows only on loading, which spoils the detector.
+    if !has_cache || !detector.load_cache(&snapshot)? {
+        if has_cache {
+            drop(detector);
+            detector = blank()?;
         }
+        detector.rebuild(&snapshot)?;
     }
-    let mut detector = Detector::new(layout, config)?;
-    detector.rebuild(&snapshot)?;
+    detector.awaits_layout = state.awaits_layout;
     Ok(detector)
 }

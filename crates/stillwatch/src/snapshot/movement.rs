@@ -1,7 +1,7 @@
 //! Open motion and tracks, to and from the terms of a snapshot.
 
 use super::values::{bounds, nanoseconds, rect};
-use crate::{Detector, MAX_OBJECTS, MAX_ZONES, Point};
+use crate::{Detector, MAX_OBJECTS, MAX_ZONES, Point, ZoneId};
 use core::time::Duration;
 use stillwatch_snapshot::{Motion, State, Track};
 
@@ -14,7 +14,7 @@ impl Detector {
             // Ending a copy tells of the motion that is open.
             let open = zone.update(None, self.time(), Duration::ZERO, Duration::ZERO);
             state.motion.extend(open.map(|open| Motion {
-                zone: self.plan.name_of_zone(Some(place)),
+                zone: self.plan.name_of_zone(self.plan.areas.ids.get(place).copied()),
                 since: nanoseconds(open.since),
                 bounds: bounds(open.bounds),
             }));
@@ -37,7 +37,8 @@ impl Detector {
             for open in &state.motion {
                 let (bounds, since) =
                     (rect(open.bounds, state.grid(1)), Duration::from_nanos(open.since));
-                let zone = &mut motion.zones[plan.zone_named(&open.zone).unwrap_or(MAX_ZONES)];
+                let place = plan.zone_named(&open.zone).and_then(|id| plan.areas.place(ZoneId(id)));
+                let zone = &mut motion.zones[place.unwrap_or(MAX_ZONES)];
                 zone.update(Some(bounds), since, Duration::ZERO, Duration::ZERO);
             }
         }

@@ -1,7 +1,7 @@
 //! Times, boxes, zones and masks, to and from the terms of a snapshot.
 
 use crate::pipeline::plan::Plan;
-use crate::{Bitmap, Rect};
+use crate::{Bitmap, Label, Rect};
 use alloc::string::String;
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory};
@@ -13,6 +13,14 @@ const SMALL_PICTURE: usize = 1 << 17;
 
 pub fn nanoseconds(time: Duration) -> u64 {
     time.as_nanos().try_into().unwrap_or(u64::MAX)
+}
+
+pub fn label_text(label: Option<Label>) -> Option<String> {
+    label.map(|label| label.name().into())
+}
+
+pub fn label(text: &Option<String>) -> Option<Label> {
+    Label::new(text.as_ref()?).ok()
 }
 
 pub fn bounds(Rect { x, y, width, height }: Rect) -> Bounds {
@@ -73,11 +81,13 @@ impl Plan {
         self.grid_at(self.scale)
     }
 
+    /// The name of the zone with this id.
     pub(super) fn name_of_zone(&self, zone: Option<usize>) -> Option<String> {
-        Some(self.config.zones.get(zone?)?.name.clone())
+        self.areas.all().find(|&(id, _)| Some(id) == zone).map(|(_, zone)| zone.name.clone())
     }
 
+    /// The id of the zone with this name.
     pub(super) fn zone_named(&self, name: &Option<String>) -> Option<usize> {
-        self.config.zones.iter().position(|zone| Some(&zone.name) == name.as_ref())
+        self.areas.all().find(|(_, zone)| Some(&zone.name) == name.as_ref()).map(|(id, _)| id)
     }
 }

@@ -42,24 +42,24 @@ fn threads_change_no_result() {
     assert_eq!([2, 5].map(fingerprint), [fingerprint(1); 2]);
 }
 
-/// The level is chosen once for each process, so this test runs itself again for each.
+/// The level is chosen once for each process, so the test below runs this for each.
+#[test]
+#[ignore = "a part of `vector_levels_change_no_result`"]
+fn print_fingerprint() {
+    println!("fingerprint {} at {}", fingerprint(1), Level::best().name());
+}
+
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn vector_levels_change_no_result() {
-    let report = format!("fingerprint {} at", fingerprint(1));
-    if std::env::var_os("STILLWATCH_LEVEL").is_some() {
-        return println!("{report} {}", Run::new("sgmm").detector.level());
-    }
-    for level in Level::available().skip(1) {
-        let mut again = Command::new(std::env::current_exe().unwrap());
-        let output = again
-            .args(["vector_levels_change", "--nocapture"])
-            .env("STILLWATCH_LEVEL", level.name())
+    let expected = fingerprint(1);
+    for level in Level::available().map(Level::name).filter(|&name| name != Level::best().name()) {
+        let output = Command::new(std::env::current_exe().unwrap())
+            .args(["print_fingerprint", "--ignored", "--nocapture"])
+            .env("STILLWATCH_LEVEL", level)
             .output()
             .unwrap();
-        assert!(
-            String::from_utf8_lossy(&output.stdout).contains(&format!("{report} {}", level.name())),
-            "{output:?}"
-        );
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert!(printed.contains(&format!("fingerprint {expected} at {level}")), "{output:?}");
     }
 }

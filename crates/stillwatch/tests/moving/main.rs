@@ -3,7 +3,9 @@
 mod depth;
 mod motion;
 mod probability;
+mod rules;
 mod tracks;
+mod zones;
 
 use stillwatch::{Config, Detector, Event, EventKind, Layout, PixelFormat, Size};
 use stillwatch_scene::{Actor, Image, Scene};

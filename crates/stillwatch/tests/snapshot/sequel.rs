@@ -68,7 +68,12 @@ pub fn assert_goes_on(mut detector: Detector, case: &str) -> Vec<Event> {
     }
     if detector.config().motion {
         // The walker's motion in the first zone had begun, and does not begin again.
-        let first = events.iter().find(|event| event.zone == Some(0)).unwrap();
+        let first = events
+            .iter()
+            .find(|it| {
+                it.zone == Some(0) && it.kind != EventKind::Entered && it.kind != EventKind::Exited
+            })
+            .unwrap();
         assert_eq!(first.kind, EventKind::MotionEnd, "{case}");
         assert_eq!(first.since, Duration::from_millis(17_200), "{case}");
     }

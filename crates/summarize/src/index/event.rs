@@ -28,6 +28,8 @@ pub fn encode(event: &Event) -> wire::Event {
         cause: event.cause.map(|cause| cause.name().into()),
         line: event.line.clone(),
         direction: event.direction.map(|direction| direction.name().into()),
+        count: event.count,
+        occupancy: event.occupancy,
     }
 }
 
@@ -49,6 +51,8 @@ pub fn decode(event: wire::Event, frame: u64, time: Duration) -> Option<Event> {
         cause: event.cause.as_deref().and_then(SceneCause::from_name),
         line: event.line,
         direction: event.direction.as_deref().and_then(Direction::from_name),
+        count: event.count,
+        occupancy: event.occupancy,
         ..Event::new(event.kind, frame, time)
     })
 }

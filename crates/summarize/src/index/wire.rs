@@ -93,6 +93,10 @@ pub struct Event {
     pub line: Option<String>,
     #[prost(string, optional, tag = "18")]
     pub direction: Option<String>,
+    #[prost(uint64, optional, tag = "19")]
+    pub count: Option<u64>,
+    #[prost(uint64, optional, tag = "20")]
+    pub occupancy: Option<u64>,
 }
 
 pub fn nanoseconds(time: Duration) -> u64 {

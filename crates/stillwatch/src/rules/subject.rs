@@ -1,0 +1,76 @@
+//! A track, as the rules remember it.
+
+use crate::geometry::{Segment, squared_distance};
+use crate::{Anchor, Event, EventKind, Label, Point, Rect, Track, TrackKind};
+use core::time::Duration;
+
+/// How far down its box a track's feet are. At the very bottom, a box that the frame cuts off would
+/// pass below a line that is drawn to the frame's edge.
+const FEET: f32 = 0.95;
+/// A track is clear of a boundary at this share of the root of its box's area. For a person that is
+/// about half a metre.
+const CLEARANCE: f32 = 0.5;
+
+#[derive(Debug)]
+pub struct Subject {
+    pub id: u64,
+    /// Its box when it was last seen, and in the frame before this one.
+    pub bounds: Rect,
+    pub previous: Rect,
+    pub label: Option<Label>,
+    /// The watched time at which it was last seen.
+    pub seen: Duration,
+    pub ended: bool,
+}
+
+fn label_of(track: &Track) -> Option<Label> {
+    match track.kind {
+        TrackKind::Pedestrian => Some(Label::PERSON),
+        TrackKind::Vehicle => Some(Label::VEHICLE),
+        TrackKind::Unknown => None,
+    }
+}
+
+impl Subject {
+    pub fn new(track: &Track, seen: Duration) -> Self {
+        let Track { id, bounds, .. } = *track;
+        Self { id, bounds, previous: bounds, label: label_of(track), seen, ended: false }
+    }
+
+    pub fn see(&mut self, track: &Track, seen: Duration) {
+        (self.bounds, self.label, self.seen) = (track.bounds, label_of(track).or(self.label), seen);
+    }
+
+    /// Where it was in the frame before, and where it is.
+    pub fn step(&self, anchor: Anchor) -> Segment {
+        let down = match anchor {
+            Anchor::Feet => FEET,
+            Anchor::Centre => 0.5,
+        };
+        [self.previous, self.bounds]
+            .map(|at| Point { x: at.centre().x, y: at.y as f32 + down * at.height as f32 })
+    }
+
+    /// Whether it is too far from `boundary` for jitter or a shuffle to bring it back.
+    pub fn is_clear_of(&self, mut boundary: impl Iterator<Item = Segment>, anchor: Anchor) -> bool {
+        let (at, least) = (self.step(anchor)[1], CLEARANCE * CLEARANCE * self.bounds.area() as f32);
+        boundary.all(|segment| squared_distance(segment, at) >= least)
+    }
+
+    /// Whether the area of its box is within these limits. A `max_area` of zero is no limit.
+    pub fn fits(&self, min_area: u32, max_area: u32) -> bool {
+        let area = self.bounds.area();
+        area >= min_area as usize && (max_area == 0 || area <= max_area as usize)
+    }
+
+    /// Whether it has one of `labels`, or the list is empty.
+    pub fn is_among(&self, labels: &[Label]) -> bool {
+        labels.is_empty() || self.label.is_some_and(|label| labels.contains(&label))
+    }
+
+    /// An event about it in the frame that `now` describes.
+    pub fn event(&self, kind: EventKind, since: Duration, now: Event) -> Event {
+        let bounds = self.bounds.intersection(now.bounds);
+        Event { kind, since, bounds, track: Some(self.id), label: self.label, ..now }
+    }
+}
