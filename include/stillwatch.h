@@ -76,6 +76,10 @@ typedef struct stillwatch_models stillwatch_models;
 // All that a summary needs to know of a frame. One can serve for every frame in turn.
 typedef struct stillwatch_observation stillwatch_observation;
 
+// Describes each frame of one detector as an ONVIF tt:MetadataStream document. ONVIF reports
+// changes, so the writer remembers what it has told. It needs the Cargo feature `onvif`.
+typedef struct stillwatch_onvif_writer stillwatch_onvif_writer;
+
 // How fast a summary runs, and what it slows down for.
 typedef struct stillwatch_pace stillwatch_pace;
 
@@ -1049,6 +1053,27 @@ stillwatch_status stillwatch_detector_write_motion_cells(const struct stillwatch
 stillwatch_status stillwatch_detector_track(const struct stillwatch_detector *detector,
                                             size_t index,
                                             struct stillwatch_track *out);
+
+// Makes a writer whose events name the video source with the token `source`. The caller owns it,
+// until stillwatch_onvif_writer_free(). Any time.
+stillwatch_status stillwatch_onvif_writer_new(const char *source,
+                                              struct stillwatch_onvif_writer **out);
+
+// Releases a writer. NULL does nothing. Exclusive.
+void stillwatch_onvif_writer_free(struct stillwatch_onvif_writer *writer);
+
+// Gives the document for the detector's last frame, as text that the caller owns. `utc_ns` is that
+// frame's time since 1970. Call it once for every frame. Exclusive.
+stillwatch_status stillwatch_onvif_writer_write(struct stillwatch_onvif_writer *writer,
+                                                const struct stillwatch_detector *detector,
+                                                uint64_t utc_ns,
+                                                struct stillwatch_buffer *out);
+
+// Gives a document which says that the host has lost the stream or, with 0, has it again. Exclusive.
+stillwatch_status stillwatch_onvif_writer_write_signal(struct stillwatch_onvif_writer *writer,
+                                                       int lost,
+                                                       uint64_t utc_ns,
+                                                       struct stillwatch_buffer *out);
 
 // Writes the last frame's mask at the frame's size: 255 for foreground and 0 for the rest. `out`
 // has `size` bytes, in rows `stride` apart, whose padding is left as it is. Shared.

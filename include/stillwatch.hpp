@@ -340,6 +340,24 @@ class CropStore {
   detail::Owner<stillwatch_crop_store> handle_;
 };
 
+// Times are since 1970, as system_clock::now().time_since_epoch() gives them.
+class OnvifWriter {
+ public:
+  explicit OnvifWriter(const std::string &source)
+      : handle_(detail::make(stillwatch_onvif_writer_free, stillwatch_onvif_writer_new,
+                             source.c_str())) {}
+
+  std::string write(const Detector &detector, Nanoseconds utc) {
+    return detail::bytes(stillwatch_onvif_writer_write, handle_.get(), detector.handle(), utc.count());
+  }
+  std::string write_signal(bool lost, Nanoseconds utc) {
+    return detail::bytes(stillwatch_onvif_writer_write_signal, handle_.get(), lost, utc.count());
+  }
+
+ private:
+  detail::Owner<stillwatch_onvif_writer> handle_;
+};
+
 class Mixture {
  public:
   explicit Mixture(Layout layout, const Config &config = Config())

@@ -99,6 +99,9 @@ void the_wrapper_reaches_lines_and_zones() {
     }
   }
   CHECK(detector.line_counts("gate").left_to_right == 1 && detector.zone_counts("hall").occupancy > 0);
+  stillwatch::OnvifWriter onvif("door");
+  CHECK(onvif.write(detector, 90s).find("gate/left_to_right") != std::string::npos);
+  CHECK(onvif.write_signal(true, 91s).find("1970-01-01T00:01:31.000Z") != std::string::npos);
   detector.remove_line("gate");
   detector.remove_zone("hall");
   CHECK(crossings.size() == 1 && crossings[0].line.name == std::string("gate") && crossings[0].count == 1);

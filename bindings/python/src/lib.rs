@@ -4,6 +4,7 @@ mod arrays;
 mod crops;
 mod detector;
 mod errors;
+mod onvif;
 mod records;
 mod settings;
 mod snapshot;
@@ -17,6 +18,8 @@ mod _native {
     use super::detector::Detector;
     #[pymodule_export]
     use super::errors::{DataError, Error, LayoutError};
+    #[pymodule_export]
+    use super::onvif::OnvifWriter;
     #[pymodule_export]
     use super::settings::{memory_needed, presets, settings};
     #[pymodule_export]

@@ -31,6 +31,9 @@ def test_a_walker_crosses_a_line_and_enters_a_zone_that_is_then_removed():
     assert (crossed.line, crossed.direction, crossed.count) == ("gate", "left_to_right", 1)
     assert crossed.timestamp == pytest.approx(crossed.frame / 10)
     assert (detector.line_counts("gate"), detector.zone_counts("hall")) == ((1, 0), (1, 1, 0))
+    onvif = stillwatch.OnvifWriter("door")
+    assert 'Name="IsInside" Value="true"' in onvif.write(detector, 90.5)
+    assert "1970-01-01T00:01:31.000Z" in onvif.write_signal(True, 91)
     detector.reset_counts()
     assert detector.zone_counts("hall") == (1, 0, 0)
 

@@ -21,6 +21,8 @@ mod index_writer;
 mod mixture;
 mod models;
 mod moving;
+#[cfg(feature = "onvif")]
+mod onvif;
 mod pixels;
 mod results;
 mod rules;
@@ -41,6 +43,8 @@ pub use index_writer::*;
 pub use mixture::*;
 pub use models::*;
 pub use moving::*;
+#[cfg(feature = "onvif")]
+pub use onvif::*;
 pub use pixels::*;
 pub use results::*;
 pub use rules::*;

@@ -4,7 +4,7 @@ use crate::analysis::Recorder;
 use crate::input::{Input, LiveOptions, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
 use crate::record::{
-    EventFormat, EventLog, IndexLog, MaskVideo, OverlayVideo, TrackLog, index_settings,
+    EventFormat, EventLog, IndexLog, MaskVideo, OnvifLog, OverlayVideo, TrackLog, index_settings,
 };
 use crate::video::Rate;
 use crate::{evidence, pictures, settings, span, state};
@@ -34,6 +34,9 @@ pub struct Args {
     /// Turn tracking on, and write tracks as MOTChallenge text; - is standard output
     #[arg(long, value_name = "OUT")]
     tracks: Option<PathBuf>,
+    /// Write ONVIF metadata, as one line of XML for each frame; - is standard output
+    #[arg(long, value_name = "OUT")]
+    onvif: Option<PathBuf>,
     /// Write an index as it goes, from which `summarize --index` needs no second analysis
     #[arg(long, value_name = "OUT")]
     index: Option<PathBuf>,
@@ -58,10 +61,11 @@ pub fn run(args: &Args) -> Result<()> {
     config.tracking |= args.tracks.is_some();
     let inputs =
         [args.input.as_path()].into_iter().chain(args.settings.file()).chain(args.pictures.files());
-    let outputs = [&args.masks, &args.overlay, &args.events, &args.tracks, &args.index]
-        .into_iter()
-        .chain([&args.evidence.evidence])
-        .flat_map(Option::as_deref);
+    let outputs =
+        [&args.masks, &args.overlay, &args.events, &args.tracks, &args.onvif, &args.index]
+            .into_iter()
+            .chain([&args.evidence.evidence])
+            .flat_map(Option::as_deref);
     let (inputs, outputs) =
         (inputs.chain(args.state.input()), outputs.chain(args.state.save.as_deref()));
     refuse_clashes(&Vec::from_iter(inputs), &Vec::from_iter(outputs))?;
@@ -92,6 +96,9 @@ pub fn run(args: &Args) -> Result<()> {
     // Before the events, so that whoever reads an alarm finds its pictures there.
     if let Some(evidence) = args.evidence.recorder(stream.layout, &format)? {
         recorders.push(Box::new(evidence));
+    }
+    if let Some(path) = &args.onvif {
+        recorders.push(Box::new(OnvifLog::new(args.state.log(path)?, format.camera.as_deref())?));
     }
     if let Some(path) = &args.events {
         recorders.push(Box::new(EventLog::new(args.state.log(path)?, format)?));

@@ -46,4 +46,7 @@ pub enum Error {
     /// A probability map was asked for, or a depth plane given, without the setting that it needs.
     #[error("this needs a detector that was made with the setting `{0}` on")]
     SwitchedOff(&'static str),
+    /// A time since 1970 is too far ahead to be a date.
+    #[error("{} seconds after 1970 is past the year 9999", .0.as_secs())]
+    Utc(core::time::Duration),
 }

@@ -34,6 +34,8 @@ mod ignored;
 mod mask;
 mod moving;
 mod observation;
+#[cfg(feature = "onvif")]
+mod onvif;
 mod pictures;
 mod pipeline;
 mod rules;
@@ -54,6 +56,8 @@ pub use event::{
     LabelError, NamedEvent, SceneCause, StaticObject, ZoneId,
 };
 pub use mask::{Class, Mask};
+#[cfg(feature = "onvif")]
+pub use onvif::OnvifWriter;
 pub use rules::{LineCounts, ZoneCounts};
 pub use snapshot::{MAX_SMALL_SNAPSHOT_BYTES, MAX_SNAPSHOT_BYTES, SNAPSHOT_VERSION, SnapshotError};
 pub use stillwatch_frame::{

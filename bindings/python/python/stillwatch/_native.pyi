@@ -31,6 +31,7 @@ __all__ = [
     "Index",
     "IndexWriter",
     "LayoutError",
+    "OnvifWriter",
     "Scheduler",
     "__version__",
     "memory_needed",
@@ -128,6 +129,12 @@ class Detector:
         full_range: bool | None = None,
         bit_depth: int = 16,
     ) -> Detector: ...
+
+@final
+class OnvifWriter:
+    def __new__(cls, source: str) -> OnvifWriter: ...
+    def write(self, detector: Detector, utc: float) -> str: ...
+    def write_signal(self, lost: bool, utc: float) -> str: ...
 
 @final
 class Scheduler:

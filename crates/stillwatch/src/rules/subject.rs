@@ -23,7 +23,7 @@ pub struct Subject {
     pub ended: bool,
 }
 
-fn label_of(track: &Track) -> Option<Label> {
+pub fn label_of(track: &Track) -> Option<Label> {
     match track.kind {
         TrackKind::Pedestrian => Some(Label::PERSON),
         TrackKind::Vehicle => Some(Label::VEHICLE),

@@ -2,6 +2,7 @@
 
 mod depth;
 mod motion;
+mod onvif;
 mod probability;
 mod rules;
 mod tracks;
