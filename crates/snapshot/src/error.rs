@@ -21,3 +21,24 @@ pub enum Error {
     #[error("could not allocate {0} bytes")]
     OutOfMemory(usize),
 }
+
+/// What can be wrong with a single value. It fits a register, which keeps the many checks of the
+/// version 1 reader small in firmware.
+#[derive(Clone, Copy, Debug)]
+pub enum Flaw {
+    EndsEarly,
+    TooLong,
+    LongList,
+    Setting,
+}
+
+impl From<Flaw> for Error {
+    fn from(flaw: Flaw) -> Self {
+        Self::Corrupt(match flaw {
+            Flaw::EndsEarly => "the state ends early",
+            Flaw::TooLong => "the state is too long",
+            Flaw::LongList => "a list is too long",
+            Flaw::Setting => "impossible setting",
+        })
+    }
+}

@@ -76,5 +76,5 @@ pub fn decode(
         }
         write(x, modes);
     }
-    row.end()
+    Ok(row.end()?)
 }

@@ -1,7 +1,8 @@
 //! A mixture of version 1. Within each band, all first modes lay together, then all second modes.
 
 use super::values::{BAND_ROWS, BLOCK, Input, TIME};
-use crate::{Error, Grid, Mode, Pixel};
+use crate::error::Flaw;
+use crate::{Grid, Mode, Pixel};
 
 /// The bytes of one value of each pixel of a block.
 const VALUES: usize = 2 * BLOCK;
@@ -21,7 +22,7 @@ pub struct Modes<'a> {
 }
 
 impl<'a> Modes<'a> {
-    pub fn read_colours(input: &mut Input<'a>) -> Result<Self, Error> {
+    pub fn read_colours(input: &mut Input<'a>) -> Result<Self, Flaw> {
         let channels = if input.colour { 3 } else { 1 };
         let variances = if input.settings.is_on("per_channel") { channels } else { 1 };
         Self::read(input, input.settings.number("modes", MAX_MODES)?, channels, variances)
@@ -32,7 +33,7 @@ impl<'a> Modes<'a> {
         modes: usize,
         channels: usize,
         variances: usize,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, Flaw> {
         let sigma = input.bytes.f32()?;
         // The first estimate of the noise.
         input.bytes.skip(24 * 24 * 3)?;

@@ -10,6 +10,7 @@ mod settings;
 mod values;
 
 use crate::cursor::Cursor;
+use crate::error::Flaw;
 use crate::state::check_frame;
 use crate::{Background, Error, Mixture, Region, State, Writer};
 use alloc::vec::Vec;
@@ -68,7 +69,7 @@ struct Models<'a> {
     dual: Option<(Picture<'a>, [Bitmap<'a>; 2])>,
 }
 
-fn read_stages<'a>(input: &mut Input<'a>, state: &mut State) -> Result<Models<'a>, Error> {
+fn read_stages<'a>(input: &mut Input<'a>, state: &mut State) -> Result<Models<'a>, Flaw> {
     read_clock(input, state)?;
     state.restarted = input.flag()?;
     objects::read_pending_clears(input, state)?;
@@ -108,14 +109,14 @@ fn read_stages<'a>(input: &mut Input<'a>, state: &mut State) -> Result<Models<'a
 }
 
 /// It was a variance for each pixel, in 16ths of a squared grey level.
-fn read_fluctuation(input: &mut Input<'_>) -> Result<Region, Error> {
+fn read_fluctuation(input: &mut Input<'_>) -> Result<Region, Flaw> {
     let (grid, variances) = (input.grid, input.bytes.take(64 * input.blocks())?.as_chunks().0);
     input.skip_bitmaps(4)?;
     let sigma = |x, y| (u16::from_le_bytes(variances[place(grid, x, y)]) / 16).isqrt() as u8;
     Ok(Region::from_fn(grid, &|x, y| sigma(x, y) > 1, Some(&|x, y| [sigma(x, y), 128, 128])))
 }
 
-fn read_clock(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
+fn read_clock(input: &mut Input<'_>, state: &mut State) -> Result<(), Flaw> {
     state.watched = input.bytes.u64()?;
     state.time = input.bytes.u64()?;
     state.frames = input.bytes.u64()?;
@@ -127,7 +128,7 @@ fn read_clock(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
 }
 
 /// Returns the ignore mask. Shift and gain are measured again in each frame.
-fn read_camera(input: &mut Input<'_>) -> Result<Region, Error> {
+fn read_camera(input: &mut Input<'_>) -> Result<Region, Flaw> {
     // The shift, the gain and the watch for scene changes.
     input.bytes.skip(4 + 4 + 3 * 4)?;
     input.skip_optional(4)?;
@@ -143,7 +144,7 @@ fn read_models<'a>(
     input: &mut Input<'a>,
     state: &mut State,
     background: &mut Background,
-) -> Result<Models<'a>, Error> {
+) -> Result<Models<'a>, Flaw> {
     let long_term = Modes::read_colours(input)?;
     input.picture()?; // Its heaviest means.
     state.protected = input.bitmap()?.region();

@@ -1,7 +1,8 @@
 //! The motion and the tracks of version 1.
 
 use super::values::{BLOCK, BOX, Input, TIME};
-use crate::{Bounds, Error, Motion, State, Track};
+use crate::error::Flaw;
+use crate::{Bounds, Motion, State, Track};
 use alloc::string::String;
 
 const MAX_ZONES: usize = 32;
@@ -9,7 +10,7 @@ const MAX_ZONES: usize = 32;
 const MAX_LIST: u32 = 64;
 const MAX_CELLS: usize = 256;
 
-pub fn read(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
+pub fn read(input: &mut Input<'_>, state: &mut State) -> Result<(), Flaw> {
     let (motion, tracking) = (input.settings.is_on("motion"), input.settings.is_on("tracking"));
     if motion || tracking {
         // The blobs, and for how long the view had been in doubt.
@@ -28,7 +29,7 @@ pub fn read(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
     Ok(())
 }
 
-fn read_motion(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
+fn read_motion(input: &mut Input<'_>, state: &mut State) -> Result<(), Flaw> {
     let cells = |key| input.settings.number(key, MAX_CELLS);
     let cell_bytes = 4 * cells("motion_columns")?.div_ceil(BLOCK) * cells("motion_rows")?;
     input.bytes.skip(cell_bytes)?;
@@ -47,7 +48,7 @@ fn read_motion(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
     Ok(())
 }
 
-fn read_tracks(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
+fn read_tracks(input: &mut Input<'_>, state: &mut State) -> Result<(), Flaw> {
     for _ in 0..input.list(MAX_LIST)? {
         state.tracks.extend(read_track(input)?);
     }
@@ -66,7 +67,7 @@ fn read_tracks(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
 }
 
 /// A track, unless it was tentative, out of sight, or had never gone anywhere.
-fn read_track(input: &mut Input<'_>) -> Result<Option<Track>, Error> {
+fn read_track(input: &mut Input<'_>) -> Result<Option<Track>, Flaw> {
     let (scale, bytes) = (input.grid.scale as f32, &mut input.bytes);
     let (id, since, _state) = (bytes.u64()?, bytes.u64()?, bytes.u8()?);
     let mut axis = || {

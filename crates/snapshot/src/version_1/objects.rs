@@ -1,14 +1,15 @@
 //! The objects at rest of version 1.
 
 use super::values::{BOX, Bitmap, Input, TIME, place};
-use crate::{Background, Error, Object, Region, State};
+use crate::error::Flaw;
+use crate::{Background, Object, Region, State};
 use alloc::vec::Vec;
 
 const MAX_OBJECTS: u32 = 64;
 /// A background was trusted if less than one in this many of its pixels was still unproven.
 const UNPROVEN_PART: usize = 20;
 
-pub fn read_pending_clears(input: &mut Input<'_>, state: &mut State) -> Result<(), Error> {
+pub fn read_pending_clears(input: &mut Input<'_>, state: &mut State) -> Result<(), Flaw> {
     for _ in 0..input.list(MAX_OBJECTS)? {
         input.bytes.skip(1)?; // The kind of event, which was always the same.
         let (id, bounds, since) = (input.bytes.u64()?, input.bounds(1)?, input.bytes.u64()?);
@@ -23,7 +24,7 @@ pub fn read<'a>(
     input: &mut Input<'a>,
     state: &mut State,
     background: &mut Background,
-) -> Result<Bitmap<'a>, Error> {
+) -> Result<Bitmap<'a>, Flaw> {
     // Each pixel's colour and timers.
     input.picture()?;
     input.bytes.skip((64 + 32 + 4 + 4) * input.blocks() + TIME)?;
@@ -53,7 +54,7 @@ pub fn read<'a>(
 }
 
 /// An object without its pixels, and the label that those carry.
-fn read_object(input: &mut Input<'_>, watched: u64) -> Result<(Object, u8), Error> {
+fn read_object(input: &mut Input<'_>, watched: u64) -> Result<(Object, u8), Flaw> {
     let scale = input.grid.scale;
     let (id, bounds, _area) = (input.bytes.u64()?, input.bounds(scale)?, input.bytes.u32()?);
     let (rested, since) = (watched.saturating_sub(input.bytes.u64()?), input.bytes.u64()?);

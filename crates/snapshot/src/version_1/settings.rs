@@ -1,7 +1,8 @@
 //! The settings of version 1, which named every key and no preset.
 
+use crate::Setting;
 use crate::cursor::Cursor;
-use crate::{Error, Setting};
+use crate::error::Flaw;
 use alloc::vec::Vec;
 
 /// Each preset's name, the place in this list of the one that it starts from, and what it changes.
@@ -70,13 +71,10 @@ fn preset_value(place: usize, key: &str) -> Option<&'static str> {
 pub struct Settings<'a>(Vec<[&'a str; 2]>);
 
 impl<'a> Settings<'a> {
-    pub fn read(input: &mut Cursor<'a>) -> Result<Self, Error> {
+    pub fn read(input: &mut Cursor<'a>) -> Result<Self, Flaw> {
         let mut pairs = Vec::new();
         for _ in 0..input.u32()? {
-            let mut text = || {
-                str::from_utf8(input.counted()?)
-                    .map_err(|_| Error::Corrupt("a setting is not UTF-8"))
-            };
+            let mut text = || str::from_utf8(input.counted()?).map_err(|_| Flaw::Setting);
             pairs.push([text()?, text()?]);
         }
         Ok(Self(pairs))
@@ -92,9 +90,9 @@ impl<'a> Settings<'a> {
         self.text(key) == "true"
     }
 
-    pub fn number(&self, key: &str, most: usize) -> Result<usize, Error> {
+    pub fn number(&self, key: &str, most: usize) -> Result<usize, Flaw> {
         let number = self.text(key).parse().ok().filter(|&number| number <= most);
-        number.ok_or(Error::Corrupt("impossible setting"))
+        number.ok_or(Flaw::Setting)
     }
 
     /// The name of the zone at this place in the list.

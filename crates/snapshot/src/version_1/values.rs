@@ -2,7 +2,8 @@
 
 use super::settings::Settings;
 use crate::cursor::Cursor;
-use crate::{Bounds, Error, Grid, Region};
+use crate::error::Flaw;
+use crate::{Bounds, Grid, Region};
 use alloc::string::String;
 
 pub const BLOCK: usize = 32;
@@ -60,57 +61,55 @@ impl<'a> Input<'a> {
         self.grid.rows.div_ceil(BAND_ROWS)
     }
 
-    pub fn flag(&mut self) -> Result<bool, Error> {
+    pub fn flag(&mut self) -> Result<bool, Flaw> {
         Ok(self.bytes.u8()? != 0)
     }
 
-    pub fn optional_u64(&mut self) -> Result<Option<u64>, Error> {
+    pub fn optional_u64(&mut self) -> Result<Option<u64>, Flaw> {
         self.flag()?.then(|| self.bytes.u64()).transpose()
     }
 
-    pub fn skip_optional(&mut self, len: usize) -> Result<(), Error> {
+    pub fn skip_optional(&mut self, len: usize) -> Result<(), Flaw> {
         if self.flag()? { self.bytes.skip(len) } else { Ok(()) }
     }
 
     /// The length of a list that could hold `most` items.
-    pub fn list(&mut self, most: u32) -> Result<u32, Error> {
-        Some(self.bytes.u32()?)
-            .filter(|&len| len <= most)
-            .ok_or(Error::Corrupt("a list is too long"))
+    pub fn list(&mut self, most: u32) -> Result<u32, Flaw> {
+        Some(self.bytes.u32()?).filter(|&len| len <= most).ok_or(Flaw::LongList)
     }
 
-    pub fn skip_list(&mut self, item_bytes: usize) -> Result<(), Error> {
+    pub fn skip_list(&mut self, item_bytes: usize) -> Result<(), Flaw> {
         let len = self.bytes.u32()? as usize;
         self.bytes.skip(len.saturating_mul(item_bytes))
     }
 
-    pub fn bitmap(&mut self) -> Result<Bitmap<'a>, Error> {
+    pub fn bitmap(&mut self) -> Result<Bitmap<'a>, Flaw> {
         Ok(Bitmap(self.grid, self.bytes.take(4 * self.blocks())?))
     }
 
-    pub fn skip_bitmaps(&mut self, count: usize) -> Result<(), Error> {
+    pub fn skip_bitmaps(&mut self, count: usize) -> Result<(), Flaw> {
         self.bytes.skip(count * 4 * self.blocks())
     }
 
     /// One byte for each pixel.
-    pub fn plane(&mut self) -> Result<&'a [u8], Error> {
+    pub fn plane(&mut self) -> Result<&'a [u8], Flaw> {
         self.bytes.take(BLOCK * self.blocks())
     }
 
-    pub fn picture(&mut self) -> Result<Picture<'a>, Error> {
+    pub fn picture(&mut self) -> Result<Picture<'a>, Flaw> {
         let luma = self.plane()?;
         let [cb, cr] = if self.colour { [self.plane()?, self.plane()?] } else { [&[][..]; 2] };
         Ok(Picture(self.grid, [luma, cb, cr]))
     }
 
     /// A box whose unit is `scale` input pixels.
-    pub fn bounds(&mut self, scale: usize) -> Result<Bounds, Error> {
+    pub fn bounds(&mut self, scale: usize) -> Result<Bounds, Flaw> {
         let mut side = || Ok(self.bytes.u32()?.saturating_mul(scale as u32));
         Ok(Bounds { x: side()?, y: side()?, width: side()?, height: side()? })
     }
 
     /// The name of a zone, which was known by its place in the list.
-    pub fn zone(&mut self) -> Result<Option<String>, Error> {
+    pub fn zone(&mut self) -> Result<Option<String>, Flaw> {
         let place = self.flag()?.then(|| self.bytes.u32()).transpose()?;
         Ok(place.and_then(|place| self.settings.zone(place as usize)).map(String::from))
     }
