@@ -22,6 +22,17 @@ fn every_preset_goes_on_under_another_revision_and_from_the_small_form() {
     }
 }
 
+/// The first build of version 2 wrote these, with tracking and depth. Never write them again.
+#[test]
+fn stored_snapshots_of_version_2_go_on() {
+    for name in ["version-2/whole", "version-2/small"] {
+        let detector = Detector::restore(&stored(name)).unwrap();
+        assert!(detector.tracks().map(|track| track.id).eq([3]), "{name}");
+        let events = assert_goes_on(detector, name);
+        assert_eq!(of_kind(&events, EventKind::Abandoned)[0].track, Some(2), "{name}");
+    }
+}
+
 #[test]
 fn what_a_snapshot_means_survives_being_rebuilt() {
     let mut config = Config::default();

@@ -1,6 +1,7 @@
 //! Taking a snapshot apart and putting it together again, as `docs/snapshots.md` describes it.
 
 use prost::Message;
+use std::{fs::File, io::Read};
 use stillwatch_snapshot::State;
 use twox_hash::XxHash64;
 
@@ -9,6 +10,14 @@ pub const STATE: u8 = 1;
 pub const COLOUR_ROW: u8 = 2;
 pub const REVISION: u8 = 4;
 pub const CACHE: u8 = 5;
+
+/// A snapshot that is committed beside these tests.
+pub fn stored(name: &str) -> Vec<u8> {
+    let path = format!("{}/tests/snapshot/{name}.snapshot.gz", env!("CARGO_MANIFEST_DIR"));
+    let mut bytes = Vec::new();
+    flate2::read::GzDecoder::new(File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
+    bytes
+}
 
 /// Makes the checksum, and the length that version 1 has, right again after `edit`.
 pub fn resealed(mut snapshot: Vec<u8>, edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {

@@ -1,9 +1,8 @@
 //! Snapshots that release 0.1.0 wrote. Never write them again.
 
-use crate::records::resealed;
+use crate::records::{resealed, stored};
 use crate::sequel::{assert_goes_on, background_error, of_kind};
 use crate::story::*;
-use std::{fs::File, io::Read, path::Path};
 use stillwatch::ndarray::Array2;
 use stillwatch::{Config, Detector, EventKind, PixelFormat};
 use stillwatch_snapshot::Snapshot;
@@ -12,10 +11,7 @@ pub const PRESETS: [&str; 7] =
     ["default", "embedded", "sgmm", "sgmm-sod", "dual", "cube", "classic"];
 
 pub fn fixture(name: &str) -> Vec<u8> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/snapshot/version-1");
-    let (file, mut bytes) = (File::open(folder.join(format!("{name}.snapshot.gz"))), Vec::new());
-    flate2::read::GzDecoder::new(file.unwrap()).read_to_end(&mut bytes).unwrap();
-    bytes
+    stored(&format!("version-1/{name}"))
 }
 
 fn restored(name: &str) -> Detector {
