@@ -133,4 +133,4 @@ def test_an_alarmed_bag_keeps_its_id_through_restarts_of_the_server(tmp_path: Pa
     first_utc, last_utc = (datetime.fromisoformat(it["utc"]) for it in (alarm, events[-1]))
     drift = events[-1]["time"] - alarm["time"] - (last_utc - first_utc).total_seconds()
     print(f"event times ran {drift:.1f} s ahead of the wall clock")
-    assert -2 < drift < 4 * RESTARTS
+    assert -3 < drift < 2 + RESTARTS

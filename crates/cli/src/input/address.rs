@@ -69,8 +69,11 @@ impl Address {
     }
 
     /// Makes it the input of `command`, which gives up on a source that is silent for `timeout`.
-    pub fn add_to(&self, command: &mut Command, timeout: Duration) -> Result<()> {
+    pub fn add_to(&self, command: &mut Command, timeout: Duration, knows_rate: bool) -> Result<()> {
         let (url, timeout) = (self.url(), timeout.as_micros().to_string());
+        // Measuring the rate holds back seconds of frames, which would count as part of an outage.
+        let probe = ("fpsprobesize", if knows_rate { "0" } else { "-1" });
+        command.args(["-fpsprobesize", probe.1]);
         let options: &[(&str, &str)] = match self.scheme() {
             "rtsp" | "rtsps" => &[("rtsp_flags", "prefer_tcp"), ("timeout", &timeout)],
             // RTP has its own limit of 10 s, and refuses the option for one.
@@ -81,8 +84,11 @@ impl Address {
             command.args(["-protocol_whitelist", "file,udp,rtp,srtp", "-i"]).arg(path);
         } else if url.contains(['@', '=']) {
             // Anybody can read a command line, so a URL that may hold a secret goes in a script.
-            let options: String =
-                options.iter().map(|(key, value)| format!("option {key} {value}\n")).collect();
+            let options: String = options
+                .iter()
+                .chain([&probe])
+                .map(|(key, value)| format!("option {key} {value}\n"))
+                .collect();
             command.args(["-f", "concat", "-safe", "0", "-auto_convert", "0"]);
             self.pipe_in(command, "pipe:0", &format!("file {}\n{options}", self.quoted()))?;
         } else {

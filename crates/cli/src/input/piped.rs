@@ -21,8 +21,12 @@ const READ_AHEAD: usize = 128 << 20;
 
 pub enum Source<'a> {
     File(&'a Path),
-    /// With the time for which it may be silent.
-    Address(&'a Address, Duration),
+    /// It may be silent for `timeout`. With `knows_rate`, the rate is not measured.
+    Address {
+        address: &'a Address,
+        timeout: Duration,
+        knows_rate: bool,
+    },
     StandardInput,
 }
 
@@ -53,7 +57,9 @@ pub fn open_watched(
     match source {
         // An absolute path is never taken for an option or a protocol.
         Source::File(file) => _ = command.arg("-i").arg(path::absolute(file)?),
-        Source::Address(address, timeout) => address.add_to(&mut command, timeout)?,
+        Source::Address { address, timeout, knows_rate } => {
+            address.add_to(&mut command, timeout, knows_rate)?
+        }
         Source::StandardInput => _ = command.args(["-i", "pipe:0"]).stdin(Stdio::piped()),
     }
     // With no `-map`, ffmpeg takes the default video stream, or else the largest.
@@ -72,7 +78,8 @@ pub fn open_watched(
         let _ = parser.line(line).map(|info| sender.send(info).ok());
     })?;
     let (pixels, header) = (BufReader::new(pixels), Header::default());
-    Ok((Piped { pixels, infos, header, ahead: None, deep: Vec::new() }, process))
+    let ahead = matches!(source, Source::Address { knows_rate: true, .. }).then(VecDeque::new);
+    Ok((Piped { pixels, infos, header, ahead, deep: Vec::new() }, process))
 }
 
 impl Piped {

@@ -66,7 +66,7 @@ impl Connection {
             facts: facts.clone(),
             backlog: Arc::default(),
         };
-        let source = piped::Source::Address(address, timeout);
+        let source = piped::Source::Address { address, timeout, knows_rate: facts.get().is_some() };
         let (decoder, process) = piped::open_watched(source, move |line| hints.read(line))?;
         let backlog = reader.backlog.clone();
         Ok((Self { backlog, reader: thread::spawn(move || reader.run(decoder)) }, process))
