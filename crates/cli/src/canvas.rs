@@ -20,6 +20,8 @@ impl Colour {
     pub const AMBER: Self = Self([182, 38, 164]);
     pub const BLUE: Self = Self([102, 200, 84]);
     pub const CYAN: Self = Self([170, 156, 44]);
+    pub const GREY: Self = Self([160, 128, 128]);
+    pub const MAGENTA: Self = Self([150, 176, 190]);
     pub const GREEN: Self = Self([176, 76, 48]);
 
     /// Black or white, whichever is easier to read on this colour.
@@ -92,6 +94,18 @@ impl Canvas {
         }
     }
 
+    /// Darkens diagonal stripes over the pixels whose byte in `marks` is `mark`.
+    pub fn hatch(&mut self, marks: &[u8], mark: u8) {
+        let (width, stripe) = (self.size().width, 4 * self.type_face().1);
+        let [luma, ..] = self.planes();
+        let rows = luma.chunks_exact_mut(width).zip(marks.chunks_exact(width)).enumerate();
+        for (y, (row, marks)) in rows.filter(|(_, (_, marks))| marks.contains(&mark)) {
+            for x in (0..width).filter(|x| marks[*x] == mark && (x + y) / stripe % 2 == 0) {
+                row[x] = row[x] / 2 + 8;
+            }
+        }
+    }
+
     pub fn fill(&mut self, rect: Rect, colour: Colour) {
         let size = self.size();
         let rect = rect.intersection(size.rect());
@@ -130,8 +144,13 @@ impl Canvas {
 
     /// Draws the outline through `corners`, with `text` at the first of them.
     pub fn labelled_polygon(&mut self, corners: &[stillwatch::Point], text: &str, colour: Colour) {
+        self.labelled_line(&[corners, &corners[..corners.len().min(1)]].concat(), text, colour);
+    }
+
+    /// The same without the side that closes it.
+    pub fn labelled_line(&mut self, corners: &[stillwatch::Point], text: &str, colour: Colour) {
         let (size, thickness) = (self.size(), self.type_face().1);
-        for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+        for (from, to) in corners.iter().zip(corners.iter().skip(1)) {
             let steps =
                 (to.x - from.x).abs().max((to.y - from.y).abs()).clamp(1.0, MAX_SIDE as f32);
             for share in (0..=steps as usize).map(|step| step as f32 / steps) {

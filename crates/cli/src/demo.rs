@@ -1,9 +1,10 @@
 //! `stillwatch demo`: the real pipeline on a generated scene.
 
 use crate::analysis::{self, Recorder};
+use crate::canvas::Canvas;
 use crate::console;
 use crate::input::{Decoded, Decoder, Header, Input};
-use crate::output::{Content, Destination, VideoTarget, write_png};
+use crate::output::{Content, Destination, VideoTarget, VideoWriter, write_png};
 use crate::record::{EventLog, IndexLog, Overlay, OverlayVideo, TrackLog, mask_frame};
 use crate::summarize::{Review, summary_rate};
 use crate::video::{Rate, VideoFrame};
@@ -24,6 +25,9 @@ pub struct Args {
     /// The folder to write to
     #[arg(long, value_name = "DIR", default_value = "stillwatch-demo")]
     out: PathBuf,
+    /// Also write the scene itself, to try other programs on: .y4m, .mp4, .mov or .mkv
+    #[arg(long, value_name = "OUT")]
+    video: Option<PathBuf>,
 }
 
 /// A traveller leaves a bag, others cross in front of it, and in the end someone takes it away.
@@ -95,6 +99,23 @@ impl Recorder for Snapshot {
     }
 }
 
+/// The frames as they are.
+struct PlainVideo {
+    canvas: Canvas,
+    writer: VideoWriter,
+}
+
+impl Recorder for PlainVideo {
+    fn record(&mut self, frame: &VideoFrame, _: &Detector) -> Result<()> {
+        self.canvas.load(frame)?;
+        self.writer.write(self.canvas.frame())
+    }
+
+    fn finish(self: Box<Self>) -> Result<Option<Destination>> {
+        self.writer.finish().map(Some)
+    }
+}
+
 /// Counts the masks against the scene's own truth.
 struct Scorer<'a> {
     scene: Scene,
@@ -133,7 +154,7 @@ fn write_report(index: &Index, video: &Path, page: &Path) -> Result<()> {
     })
 }
 
-pub fn run(Args { out }: &Args) -> Result<()> {
+pub fn run(Args { out, video }: &Args) -> Result<()> {
     std::fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
     let (scene, mut config) = (scene(), Config::default());
     config.alarm_after = ALARM_AFTER;
@@ -144,7 +165,7 @@ pub fn run(Args { out }: &Args) -> Result<()> {
     let mut detector = Detector::new(input.stream().layout, config)?;
 
     let (animation, mut confusion) = (out.join("demo.gif"), Confusion::default());
-    let recorders: Vec<Box<dyn Recorder>> = vec![
+    let mut recorders: Vec<Box<dyn Recorder>> = vec![
         Box::new(OverlayVideo::new(
             VideoTarget::new(&animation, Content::Pictures)?.create(SIZE, RATE)?,
         )),
@@ -157,6 +178,10 @@ pub fn run(Args { out }: &Args) -> Result<()> {
         Box::new(Scorer { scene, mask: VideoFrame::default(), confusion: &mut confusion }),
         log.part(),
     ];
+    if let Some(path) = video {
+        let writer = VideoTarget::new(path, Content::Pictures)?.create(SIZE, RATE)?;
+        recorders.push(Box::new(PlainVideo { canvas: Canvas::default(), writer }));
+    }
     analysis::run(&mut input, &mut detector, recorders)?;
     let report = out.join("report.html");
     write_report(&Index::parse(&log.close()?.0)?, &out.join("summary.mp4"), &report)?;

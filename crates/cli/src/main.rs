@@ -17,6 +17,7 @@ mod pictures;
 mod record;
 mod report;
 mod settings;
+mod setup;
 mod signal;
 mod span;
 mod state;
@@ -35,6 +36,8 @@ enum Command {
     Demo(demo::Args),
     /// Find the foreground and events in a video
     Detect(Box<detect::Args>),
+    /// Write a page in which zones, lines and ignored areas are drawn on the camera's picture
+    Setup(setup::Args),
     /// Shorten hours of video to minutes, and report the events in it
     Summarize(Box<summarize::Args>),
     /// Score masks, events or tracks against the truth
@@ -50,6 +53,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Demo(args) => demo::run(&args),
         Command::Detect(args) => detect::run(&args),
+        Command::Setup(args) => setup::run(&args),
         Command::Summarize(args) => summarize::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Settings(args) => settings::print(&args),

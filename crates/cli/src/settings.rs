@@ -1,10 +1,10 @@
 //! From presets, config files and flags to a `Config`, and back to text.
 
 use crate::{console, text};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use stillwatch::{Config, Line, Setting, Zone};
-use toml::{Table, Value};
+use stillwatch_config_file::parse as from_toml;
 
 /// The detector's settings. Each flag overrides those above it.
 #[derive(clap::Args)]
@@ -62,41 +62,6 @@ impl Args {
         }
         config.validate()?;
         Ok(config)
-    }
-}
-
-/// The config in a file. `preset`, if there is one, stands in for the file's own.
-fn from_toml(text: &str, preset: Option<Config>) -> Result<Config> {
-    let mut table: Table = text.parse()?;
-    let named = table.remove("preset").map(|name| Config::preset(&plain(&name))).transpose()?;
-    let mut config = preset.or(named).unwrap_or_default();
-    table.iter().try_for_each(|(key, value)| assign(&mut config, key, value))?;
-    Ok(config)
-}
-
-fn assign(config: &mut Config, key: &str, value: &Value) -> Result<()> {
-    match value {
-        Value::Table(table) => table
-            .iter()
-            .try_for_each(|(inner, value)| assign(config, &format!("{key}.{inner}"), value)),
-        Value::Array(items) if items.iter().any(Value::is_table) => {
-            bail!(
-                "`{key}` is a list of tables; write each zone as [zone.NAME], and each line as [line.NAME]"
-            )
-        }
-        value => Ok(config.set(key, &plain(value))?),
-    }
-}
-
-/// A value as `Config::set` takes it: `[[1, 2], [3, 4]]` is `1,2 3,4`.
-fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(items) => {
-            let separator = if items.iter().any(Value::is_array) { " " } else { "," };
-            items.iter().map(plain).collect::<Vec<_>>().join(separator)
-        }
-        other => other.to_string(),
     }
 }
 

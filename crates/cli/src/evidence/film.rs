@@ -1,5 +1,6 @@
 //! The last minutes of video, small enough to keep in memory.
 
+use crate::output;
 use crate::video::{Rate, VideoFrame};
 use anyhow::Result;
 use std::collections::VecDeque;
@@ -22,6 +23,7 @@ pub struct Shot {
     pub time: Duration,
     /// Input pixels for each of its own, across and down.
     pub scale: usize,
+    pub pixel_aspect: Option<(u32, u32)>,
     pub jpeg: Arc<[u8]>,
 }
 
@@ -48,13 +50,21 @@ impl Film {
         let size = self.size.reduced(scale);
         let mut picture = Picture::new(&mut Memory::default(), size, layout.format.has_colour())?;
         picture.import(&Engine::default(), &frame.borrowed(), scale);
-        let layout = Layout::new(PixelFormat::Rgb, size.width, size.height);
-        let mut rgb = vec![0; layout.packed_len()];
-        export(layout, Range::Full, &mut rgb, layout.packed_stride(), |x, y| picture.pixel(x, y))?;
-        let jpeg: Arc<[u8]> = super::jpeg(&rgb, size, QUALITY)?.into();
+        let (layout, mut reduced) =
+            (Layout::new(PixelFormat::I420, size.width, size.height), VideoFrame::default());
+        reduced.appearance = frame.appearance;
+        export(layout, Range::Full, reduced.reshape(layout, Range::Full)?, size.width, |x, y| {
+            picture.pixel(x, y)
+        })?;
+        let jpeg: Arc<[u8]> = output::jpeg(&reduced, QUALITY)?.into();
 
         self.bytes += jpeg.len();
-        self.shots.push_back(Shot { time, scale, jpeg });
+        self.shots.push_back(Shot {
+            time,
+            scale,
+            pixel_aspect: frame.appearance.pixel_aspect,
+            jpeg,
+        });
         while let Some(oldest) = (self.shots)
             .pop_front_if(|it| self.bytes > MAX_BYTES || time.saturating_sub(it.time) > MAX_AGE)
         {

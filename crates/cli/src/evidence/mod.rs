@@ -8,17 +8,16 @@ pub use folders::folder_name;
 
 use crate::analysis::Recorder;
 use crate::console;
-use crate::output::{Destination, Lock};
+use crate::output::{Destination, Lock, jpeg};
 use crate::record::EventFormat;
 use crate::video::VideoFrame;
 use anyhow::{Context, Result};
 use film::{AROUND, Film, Shot};
-use image::{ExtendedColorType, codecs::jpeg::JpegEncoder};
 use serde_json::{Map, json};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use stillwatch::{CropStore, Detector, Event, EventKind, Layout, PixelFormat, Range, Rect, Size};
+use stillwatch::{CropStore, Detector, Event, EventKind, Layout, PixelFormat, Range, Rect};
 use writer::{Clip, Writer};
 
 /// Frames are reduced to this longest side for pictures.
@@ -82,9 +81,16 @@ impl Evidence {
         let mut pictures = Map::new();
         for crop in self.crops.crops(event.id) {
             let (size, name) = (crop.size(), format!("{}.jpg", crop.kind.name()));
-            let mut rgb = vec![0; 3 * size.area()];
-            crop.write(PixelFormat::Rgb, Range::Full, &mut rgb, 3 * size.width)?;
-            fs::write(folder.join(&name), jpeg(&rgb, size, 90)?)?;
+            let mut picture = VideoFrame::default();
+            picture.appearance = frame.appearance;
+            let layout = Layout::new(PixelFormat::I420, size.width, size.height);
+            crop.write(
+                layout.format,
+                Range::Full,
+                picture.reshape(layout, Range::Full)?,
+                size.width,
+            )?;
+            fs::write(folder.join(&name), jpeg(&picture, 90)?)?;
             let Rect { x, y, width, height } = crop.bounds;
             let time = crop.time.as_millis() as f64 / 1000.0;
             pictures.insert(name, json!({"time": time, "box": [x, y, width, height]}));
@@ -144,16 +150,4 @@ impl Recorder for Evidence {
         self.send_clips(Duration::MAX);
         self.writer.finish().map(|()| None)
     }
-}
-
-fn jpeg(rgb: &[u8], size: Size, quality: u8) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let (width, height) = (size.width.try_into()?, size.height.try_into()?);
-    JpegEncoder::new_with_quality(&mut bytes, quality).encode(
-        rgb,
-        width,
-        height,
-        ExtendedColorType::Rgb8,
-    )?;
-    Ok(bytes)
 }

@@ -80,5 +80,6 @@ fn decode(shot: &Shot) -> Result<VideoFrame> {
     let layout = Layout::new(PixelFormat::Rgb, rgb.width() as usize, rgb.height() as usize);
     let mut frame = VideoFrame::default();
     frame.reshape(layout, Range::Full)?.copy_from_slice(&rgb);
+    frame.appearance.pixel_aspect = shot.pixel_aspect;
     Ok(frame)
 }

@@ -3,7 +3,7 @@
 use super::Encoder;
 use crate::video::VideoFrame;
 use anyhow::Result;
-use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use image::{ExtendedColorType, ImageEncoder, codecs::jpeg::JpegEncoder, codecs::png::PngEncoder};
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -17,6 +17,18 @@ pub fn is_frame_name(name: &OsStr) -> bool {
 
 /// Writes a frame as a grey or RGB PNG image.
 pub fn write_png(frame: &VideoFrame, mut out: impl Write) -> Result<()> {
+    encode(frame, PngEncoder::new(&mut out))?;
+    Ok(out.flush()?)
+}
+
+/// A frame as a JPEG image, with a `quality` of up to 100.
+pub fn jpeg(frame: &VideoFrame, quality: u8) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    encode(frame, JpegEncoder::new_with_quality(&mut bytes, quality))?;
+    Ok(bytes)
+}
+
+fn encode(frame: &VideoFrame, encoder: impl ImageEncoder) -> Result<()> {
     let (layout, mut converted) = (frame.layout(), VideoFrame::default());
     let (format, colour) = match layout.format.has_colour() {
         true => (PixelFormat::Rgb, ExtendedColorType::Rgb8),
@@ -24,8 +36,7 @@ pub fn write_png(frame: &VideoFrame, mut out: impl Write) -> Result<()> {
     };
     converted.convert(frame, format)?;
     let (width, height) = (layout.width.try_into()?, layout.height.try_into()?);
-    PngEncoder::new(&mut out).write_image(converted.data(), width, height, colour)?;
-    Ok(out.flush()?)
+    Ok(encoder.write_image(converted.data(), width, height, colour)?)
 }
 
 pub struct Images {

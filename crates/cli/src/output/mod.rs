@@ -9,7 +9,7 @@ mod piped;
 mod y4m;
 
 pub use destination::{Destination, is_stream, refuse_clashes};
-pub use images::write_png;
+pub use images::{jpeg, write_png};
 pub use lock::Lock;
 
 use crate::video::{Rate, VideoFrame};

@@ -6,7 +6,7 @@ use crate::output::{Destination, VideoWriter};
 use crate::video::{VideoFrame, timecode};
 use anyhow::Result;
 use std::time::Duration;
-use stillwatch::{Detector, Event, EventKind, TrackKind, TrackState};
+use stillwatch::{Class, Detector, Event, EventKind, TrackKind, TrackState};
 
 /// How long an event stays on screen when it leaves no object to draw.
 const LINGER: Duration = Duration::from_secs(3);
@@ -15,6 +15,7 @@ const LINGER: Duration = Duration::from_secs(3);
 pub struct Overlay {
     canvas: Canvas,
     recent: Vec<Event>,
+    classes: Vec<u8>,
 }
 
 impl Overlay {
@@ -23,8 +24,18 @@ impl Overlay {
         let (canvas, now) = (&mut self.canvas, detector.time());
         canvas.load(frame)?;
         canvas.highlight(detector.mask(), Colour::GREEN);
+        self.classes.resize(detector.layout().size().area(), 0);
+        detector.write_classes(&mut self.classes, detector.layout().width)?;
+        canvas.hatch(&self.classes, Class::Ignored as u8);
         for zone in detector.zones() {
-            canvas.labelled_polygon(&zone.polygon, &zone.name, Colour::WHITE);
+            let colour = if zone.ignore { Colour::GREY } else { Colour::WHITE };
+            canvas.labelled_polygon(&zone.polygon, &zone.name, colour);
+        }
+        for line in detector.lines() {
+            let counts = detector.line_counts(&line.name)?;
+            let text =
+                format!("{} L>R {} R>L {}", line.name, counts.left_to_right, counts.right_to_left);
+            canvas.labelled_line(&line.points, &text, Colour::MAGENTA);
         }
 
         // A resting track is drawn below, as the static object that it has become.

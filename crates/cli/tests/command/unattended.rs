@@ -93,3 +93,20 @@ fn each_alarm_names_its_camera_and_a_folder_of_pictures_and_a_clip() {
         assert!((length - 8.0).abs() < 1.5, "{length}");
     }
 }
+
+#[test]
+fn the_overlay_shows_lines_and_ignored_areas() {
+    let folder = Folder::with_clip(1);
+    let shapes = "[line.a]\npoints = '100,20 100,110'\n[zone.b]\nignore = true\npolygon = '0,40 60,40 60,120 0,120'";
+    folder.write("c.toml", shapes);
+    folder.run("detect in.y4m --overlay plain");
+    folder.run("detect in.y4m --overlay drawn --config c.toml");
+    let [plain, drawn] = ["plain", "drawn"]
+        .map(|name| image::open(folder.path(name).join("bin000001.png")).unwrap().into_rgb8());
+    let [red, green, blue] = drawn[(100, 80)].0;
+    assert!(red.min(blue) > green.saturating_add(80), "{red} {green} {blue}");
+    let darkened = |columns: std::ops::Range<u32>| {
+        columns.filter(|&x| drawn[(x, 90)].0[1] < plain[(x, 90)].0[1] / 3 * 2).count()
+    };
+    assert_eq!((darkened(8..56), darkened(64..96)), (24, 0));
+}
