@@ -60,6 +60,9 @@ typedef struct stillwatch_crop_store stillwatch_crop_store;
 // Finds the foreground, and what moves, is left or is taken, in the frames of one fixed camera.
 typedef struct stillwatch_detector stillwatch_detector;
 
+// The hits of one search, in the order of their starts.
+typedef struct stillwatch_hits stillwatch_hits;
+
 // Each frame's time and foreground share, and the events, of a video that has been analysed.
 typedef struct stillwatch_index stillwatch_index;
 
@@ -82,6 +85,9 @@ typedef struct stillwatch_onvif_writer stillwatch_onvif_writer;
 
 // How fast a summary runs, and what it slows down for.
 typedef struct stillwatch_pace stillwatch_pace;
+
+// What a search asks for. It finds activity anywhere until keys are set.
+typedef struct stillwatch_query stillwatch_query;
 
 // The frames of a summary, known before any is decoded.
 typedef struct stillwatch_schedule stillwatch_schedule;
@@ -447,6 +453,31 @@ typedef struct stillwatch_zone_counts {
   uint64_t exited;
 } stillwatch_zone_counts;
 
+// What a search found.
+typedef uint32_t stillwatch_hit_kind;
+
+// A stretch of time that answers a query.
+typedef struct stillwatch_hit {
+  // sizeof(stillwatch_hit).
+  uint32_t struct_size;
+  // What happened in it.
+  stillwatch_hit_kind kind;
+  // Its start, with the query's margin.
+  uint64_t start_ns;
+  // Its end, with the query's margin.
+  uint64_t end_ns;
+  // The object that came or went, or the track that crossed. Zero for activity.
+  uint64_t id;
+  // That object's or track's box. It is empty for activity.
+  struct stillwatch_rect bounds;
+  // Which way a line was crossed, or 0.
+  stillwatch_direction direction;
+  // Zero.
+  uint32_t reserved;
+  // The object's or track's label, or "".
+  char label[32];
+} stillwatch_hit;
+
 // Takes the next `size` bytes, which last for the call alone. Returns 0, or else to give up. It
 // may not throw, jump, or make an Exclusive call on the handle.
 typedef int (*stillwatch_sink)(void *context, const void *data, size_t size);
@@ -630,6 +661,18 @@ typedef int (*stillwatch_sink)(void *context, const void *data, size_t size);
 
 // It has stopped for so long that it is a static object.
 #define STILLWATCH_STATE_RESTING 3
+
+// Something moved or changed in the box.
+#define STILLWATCH_HIT_ACTIVITY 1
+
+// An object came to rest there.
+#define STILLWATCH_HIT_CAME 2
+
+// An object was taken from there.
+#define STILLWATCH_HIT_WENT 3
+
+// A track crossed the line.
+#define STILLWATCH_HIT_CROSSING 4
 
 // The call did its work.
 #define STILLWATCH_OK 0
@@ -910,6 +953,12 @@ stillwatch_status stillwatch_index_source(const struct stillwatch_index *index,
                                           size_t number,
                                           struct stillwatch_source *out);
 
+// Gives the wall clock at one of the index's times, in nanoseconds since 1970 in UTC. Returns
+// STILLWATCH_END if the start of that recording is not known. Shared.
+stillwatch_status stillwatch_index_utc(const struct stillwatch_index *index,
+                                       uint64_t time_ns,
+                                       uint64_t *out_ns);
+
 // Gives setting number `number` of the analysis. Returns STILLWATCH_END after the last. Shared.
 stillwatch_status stillwatch_index_setting(const struct stillwatch_index *index,
                                            size_t number,
@@ -947,6 +996,13 @@ void stillwatch_index_writer_free(struct stillwatch_index_writer *writer);
 // Notes that the next frames are of `source`. Their times go on from those before. Exclusive.
 stillwatch_status stillwatch_index_writer_begin_source(struct stillwatch_index_writer *writer,
                                                        const struct stillwatch_source *source);
+
+// The same for a recording that started `started_ns` after 1970 in UTC, where clocks were
+// `utc_offset` seconds ahead of UTC. A start of 0 is unknown. Exclusive.
+stillwatch_status stillwatch_index_writer_begin_dated_source(struct stillwatch_index_writer *writer,
+                                                             const struct stillwatch_source *source,
+                                                             uint64_t started_ns,
+                                                             int32_t utc_offset);
 
 // Adds the next frame. Exclusive.
 stillwatch_status stillwatch_index_writer_push(struct stillwatch_index_writer *writer,
@@ -1146,6 +1202,32 @@ stillwatch_status stillwatch_detector_zone_counts(const struct stillwatch_detect
 
 // Sets the counts of crossings, entries and exits to zero. Occupancy stays. Exclusive.
 stillwatch_status stillwatch_detector_reset_counts(struct stillwatch_detector *detector);
+
+// Makes a query. The caller owns it, until stillwatch_query_free(). Any time.
+stillwatch_status stillwatch_query_new(struct stillwatch_query **out);
+
+// Releases a query. NULL does nothing. Exclusive.
+void stillwatch_query_free(struct stillwatch_query *query);
+
+// Sets one key from text: "box" to "X,Y,W,H", "change" to "true", "line" to "X1,Y1,X2,Y2", "label",
+// or the times "from", "to" and "margin". Exclusive.
+stillwatch_status stillwatch_query_set(struct stillwatch_query *query,
+                                       const char *key,
+                                       const char *value);
+
+// Searches an index. A question that it holds nothing to answer with is STILLWATCH_ERROR_DATA. The
+// caller owns the hits, until stillwatch_hits_free(). Shared.
+stillwatch_status stillwatch_index_search(const struct stillwatch_index *index,
+                                          const struct stillwatch_query *query,
+                                          struct stillwatch_hits **out);
+
+// Releases hits. NULL does nothing. Exclusive.
+void stillwatch_hits_free(struct stillwatch_hits *hits);
+
+// Gives hit number `number`. Returns STILLWATCH_END after the last. Shared.
+stillwatch_status stillwatch_hits_get(const struct stillwatch_hits *hits,
+                                      size_t number,
+                                      struct stillwatch_hit *out);
 
 // Gives `sink` the bytes of stillwatch_detector_snapshot() in order, a few rows at a time, so that
 // they are never all in memory. `context` is passed on, and may be NULL. Shared.

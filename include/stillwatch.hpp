@@ -23,6 +23,7 @@ using Blob = stillwatch_blob;
 using Crop = stillwatch_crop;
 using Evidence = stillwatch_evidence;
 using Extent = stillwatch_extent;
+using Hit = stillwatch_hit;
 using Info = stillwatch_info;
 using Layout = stillwatch_layout;
 using LineCounts = stillwatch_line_counts;
@@ -455,9 +456,11 @@ class IndexWriter {
       : handle_(detail::make(stillwatch_index_writer_free, stillwatch_index_writer_new,
                              config.handle())) {}
 
-  void begin_source(Source source) {
+  // `started` is the time since 1970 in UTC, or zero if it is not known.
+  void begin_source(Source source, Nanoseconds started = {}, int32_t utc_offset = 0) {
     source.struct_size = sizeof source;
-    detail::check(stillwatch_index_writer_begin_source(handle_.get(), &source));
+    detail::check(stillwatch_index_writer_begin_dated_source(handle_.get(), &source,
+                                                             started.count(), utc_offset));
   }
   void push(const Observation &observation) {
     detail::check(stillwatch_index_writer_push(handle_.get(), observation.handle()));
@@ -468,6 +471,19 @@ class IndexWriter {
 
  private:
   detail::Owner<stillwatch_index_writer> handle_;
+};
+
+class Query {
+ public:
+  Query &set(const std::string &key, const std::string &value) {
+    detail::check(stillwatch_query_set(handle_.get(), key.c_str(), value.c_str()));
+    return *this;
+  }
+  const stillwatch_query *handle() const noexcept { return handle_.get(); }
+
+ private:
+  detail::Owner<stillwatch_query> handle_ =
+      detail::make(stillwatch_query_free, stillwatch_query_new);
 };
 
 class Index {
@@ -485,6 +501,16 @@ class Index {
   }
   std::vector<Source> sources() const {
     return detail::list<Source>(stillwatch_index_source, handle());
+  }
+  std::vector<Hit> search(const Query &query) const {
+    auto hits = detail::make(stillwatch_hits_free, stillwatch_index_search, handle(), query.handle());
+    return detail::list<Hit>(stillwatch_hits_get, hits.get());
+  }
+  // The wall clock at `time`, as the time since 1970 in UTC, if it is known.
+  std::optional<Nanoseconds> utc(Nanoseconds time) const {
+    uint64_t utc_ns = 0;
+    bool is_known = detail::check(stillwatch_index_utc(handle(), time.count(), &utc_ns));
+    return is_known ? std::optional(Nanoseconds(utc_ns)) : std::nullopt;
   }
   const stillwatch_index *handle() const noexcept { return handle_.get(); }
 

@@ -1,10 +1,10 @@
-//! A damaged index with right checksums is refused, or can be scheduled in any way.
+//! A damaged index with right checksums is refused, or can be searched and scheduled in any way.
 #![no_main]
 
 use arbitrary::Arbitrary;
 use std::sync::LazyLock;
 use std::time::Duration;
-use stillwatch::summarize::{Index, IndexWriter, Pace, Schedule, Source};
+use stillwatch::summarize::{Index, IndexWriter, Pace, Query, Schedule, Source};
 use stillwatch::{Config, Detector};
 use stillwatch_fuzz::{CLIP, Edit};
 use twox_hash::XxHash64;
@@ -28,6 +28,7 @@ static INDEX: LazyLock<Vec<u8>> = LazyLock::new(|| {
 struct Input<'a> {
     edits: Vec<Edit>,
     pace: Vec<(u8, &'a str)>,
+    query: Vec<(u8, &'a str)>,
     length_ns: u64,
     /// The body of a record to put before the others.
     record: &'a [u8],
@@ -51,6 +52,12 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
     reseal(&mut file[SIGNATURE_BYTES..]);
     let Ok(index) = Index::parse(&file) else { return };
     assert_eq!(index.observations().count() as u64, index.frames());
+
+    let mut query = Query::default();
+    for (key, value) in input.query {
+        let _ = query.set(Query::KEYS[usize::from(key) % Query::KEYS.len()], value);
+    }
+    assert!(index.search(&query).unwrap_or_default().is_sorted_by_key(|hit| hit.start));
 
     let mut pace = Pace::default();
     for (key, value) in input.pace {

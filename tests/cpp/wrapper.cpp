@@ -140,6 +140,8 @@ void the_wrapper_reaches_indexes_and_summaries() {
   CHECK(index.extent().frames == 2500 && index.events().at(0).kind == STILLWATCH_EVENT_ABANDONED);
   size_t shots = stillwatch::Schedule(index, {}, 20s).shots().size();
   CHECK(shots > 475 && shots < 525);
+  auto hits = index.search(stillwatch::Query().set("change", "true"));
+  CHECK(hits.size() == 1 && hits[0].kind == STILLWATCH_HIT_CAME && !index.utc(0s));
 }
 
 const cv::Rect BLOCK(20, 20, 16, 16), SHADE(50, 20, 16, 16);

@@ -53,9 +53,6 @@ impl Cause for stillwatch::Error {
 
 impl Cause for summarize::Error {
     fn exception(&self) -> fn(String) -> PyErr {
-        match self {
-            Self::UnknownKey(_) | Self::Value { .. } => Error::new_err,
-            _ => DataError::new_err,
-        }
+        if self.is_in_a_setting() { Error::new_err } else { DataError::new_err }
     }
 }

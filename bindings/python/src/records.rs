@@ -5,9 +5,9 @@ use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::time::Duration;
-use stillwatch::summarize::{Event, Observation};
+use stillwatch::summarize::{Event, Hit, Observation, Sighting};
 use stillwatch::{
-    Blob, ClearReason, Confidence, Detector, Direction, EventValue, Label, Rect, SceneCause,
+    Blob, ClearReason, Confidence, Detector, Direction, EventValue, Label, Rect, SceneCause, Size,
     StaticObject, Track,
 };
 
@@ -39,7 +39,37 @@ pub fn events<'py>(py: Python<'py>, events: &[Event]) -> PyResult<Vec<Bound<'py,
 }
 
 pub fn observation<'py>(py: Python<'py>, seen: &Observation) -> Record<'py> {
-    make(py, "Observation", (seen.time.as_secs_f64(), seen.foreground, events(py, &seen.events)?))
+    let sighting = |it: &Sighting| {
+        make(py, "Sighting", (it.id, bounds(py, it.bounds)?, it.label.as_ref().map(Label::name)))
+    };
+    let fields = (
+        seen.time.as_secs_f64(),
+        seen.foreground,
+        events(py, &seen.events)?,
+        (seen.size.width, seen.size.height),
+        seen.activity.iter().map(|&it| bounds(py, it)).collect::<PyResult<Vec<_>>>()?,
+        seen.tracks.iter().map(sighting).collect::<PyResult<Vec<_>>>()?,
+    );
+    make(py, "Observation", fields)
+}
+
+pub fn hit<'py>(py: Python<'py>, hit: &Hit, utc: Option<Duration>) -> Record<'py> {
+    let fields = (
+        hit.kind.name(),
+        hit.start.as_secs_f64(),
+        hit.end.as_secs_f64(),
+        utc.map(|time| time.as_secs_f64()),
+        hit.id,
+        bounds(py, hit.bounds)?,
+        hit.label.as_ref().map(Label::name),
+        hit.direction.map(Direction::name),
+    );
+    make(py, "Hit", fields)
+}
+
+fn read_box(record: &Bound<'_, PyAny>) -> PyResult<Rect> {
+    let [x, y, width, height] = record.extract::<[u16; 4]>()?.map(usize::from);
+    Ok(Rect::new(x, y, width, height))
 }
 
 pub fn seconds(seconds: f64, name: &str) -> PyResult<Duration> {
@@ -53,6 +83,19 @@ pub fn read_observation(record: &Bound<'_, PyAny>) -> PyResult<Observation> {
     for record in record.getattr("events")?.try_iter()? {
         observation.events.push(read_event(&record?, time)?);
     }
+    let [width, height] = record.getattr("size")?.extract::<[u16; 2]>()?.map(usize::from);
+    observation.size = Size::new(width, height);
+    for bounds in record.getattr("activity")?.try_iter()? {
+        observation.activity.push(read_box(&bounds?)?);
+    }
+    for track in record.getattr("tracks")?.try_iter()? {
+        let track = track?;
+        observation.tracks.push(Sighting {
+            id: track.getattr("id")?.extract()?,
+            bounds: read_box(&track.getattr("box")?)?,
+            label: read_word(&track, "label", |text| Label::new(text).ok())?,
+        });
+    }
     Ok(observation)
 }
 
@@ -61,11 +104,10 @@ fn read_event(record: &Bound<'_, PyAny>, time: Duration) -> PyResult<Event> {
         let value: Option<f64> = record.getattr(key)?.extract()?;
         value.map(|value| seconds(value, key)).transpose()
     };
-    let [x, y, width, height] = record.getattr("box")?.extract::<[u16; 4]>()?.map(usize::from);
     Ok(Event {
         id: record.getattr("id")?.extract()?,
         since: seconds(record.getattr("since")?.extract()?, "since")?,
-        bounds: Rect::new(x, y, width, height),
+        bounds: read_box(&record.getattr("box")?)?,
         zone: record.getattr("zone")?.extract()?,
         track: record.getattr("track")?.extract()?,
         timestamp: time_of("timestamp")?,

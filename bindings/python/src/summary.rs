@@ -5,21 +5,34 @@ use crate::records::{self, Record, seconds};
 use numpy::{PyArray1, ToPyArray};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict};
+use pyo3::types::{IntoPyDict, PyDict, PyString};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use stillwatch::Size;
-use stillwatch::summarize::{self, Observation, Pace, Schedule, Source};
+use stillwatch::summarize::{self, Observation, Pace, Query, Schedule, Source};
 
-/// `from` is a keyword, so it is written `from_`.
-fn pace(settings: Option<&Bound<'_, PyDict>>) -> PyResult<Pace> {
-    let mut pace = Pace::default();
-    for (key, value) in settings.into_iter().flatten() {
-        let names = value.extract::<Vec<String>>().map(|names| names.join(","));
-        let text = names.or_else(|_| value.str()?.extract())?;
-        pace.set(key.str()?.to_str()?.trim_end_matches('_'), &text).or_raise()?;
+/// A value as text, with the items of any sequences in it joined by commas.
+fn text_of(value: &Bound<'_, PyAny>, depth: usize) -> PyResult<String> {
+    let items = value.try_iter().ok().filter(|_| depth > 0 && !value.is_instance_of::<PyString>());
+    let Some(items) = items else { return value.str()?.extract() };
+    Ok(items.map(|item| text_of(&item?, depth - 1)).collect::<PyResult<Vec<_>>>()?.join(","))
+}
+
+/// Settings from keyword arguments. `from` is a keyword, so it is written `from_`.
+fn settings<T: Default>(
+    keywords: Option<&Bound<'_, PyDict>>,
+    set: fn(&mut T, &str, &str) -> Result<(), summarize::Error>,
+) -> PyResult<T> {
+    let mut settings = T::default();
+    for (key, value) in keywords.into_iter().flatten().filter(|(_, value)| !value.is_none()) {
+        set(&mut settings, key.str()?.to_str()?.trim_end_matches('_'), &text_of(&value, 2)?)
+            .or_raise()?;
     }
-    Ok(pace)
+    Ok(settings)
+}
+
+fn pace(keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Pace> {
+    settings(keywords, Pace::set)
 }
 
 /// Decides for each frame, as it arrives, whether a summary keeps it.
@@ -106,7 +119,10 @@ impl IndexWriter {
     }
 
     /// Notes that the next frames are of this recording. Their times go on from those before.
-    #[pyo3(signature = (name, width, height, frame_rate, fingerprint = ""))]
+    ///
+    /// `started` is its start in seconds since 1970, where clocks were `utc_offset` ahead of UTC.
+    #[pyo3(signature = (name, width, height, frame_rate, fingerprint = "", *, started = None, utc_offset = 0))]
+    #[expect(clippy::too_many_arguments, reason = "Python names them")]
     fn begin_source(
         &mut self,
         name: &str,
@@ -114,9 +130,13 @@ impl IndexWriter {
         height: u16,
         frame_rate: f64,
         fingerprint: &str,
+        started: Option<f64>,
+        utc_offset: i32,
     ) -> PyResult<Vec<u8>> {
         let mut source = Source::new(name, Size::new(width.into(), height.into()), frame_rate);
         source.fingerprint = fingerprint.into();
+        source.started = started.map(|started| seconds(started, "started")).transpose()?;
+        source.utc_offset = utc_offset;
         self.write(|writer| writer.begin_source(&source))
     }
 
@@ -176,8 +196,20 @@ impl Index {
     /// The recordings, in order.
     #[getter]
     fn sources<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let record = |Source { name, fingerprint, size, frame_rate, first_frame, .. }: &Source| {
-            let fields = (name, size.width, size.height, frame_rate, fingerprint, first_frame);
+        let record = |source: &Source| {
+            let Source { name, fingerprint, size, frame_rate, first_frame, utc_offset, .. } =
+                source;
+            let started = source.started.map(|time| time.as_secs_f64());
+            let fields = (
+                name,
+                size.width,
+                size.height,
+                frame_rate,
+                fingerprint,
+                first_frame,
+                started,
+                utc_offset,
+            );
             records::make(py, "Source", fields)
         };
         self.0.sources().iter().map(record).collect()
@@ -199,6 +231,19 @@ impl Index {
         let observation =
             start.checked_add_signed(frame).and_then(|frame| self.0.observation(frame));
         records::observation(py, &observation.ok_or_else(|| PyIndexError::new_err(frame))?)
+    }
+
+    /// Finds activity in `box=(x, y, w, h)`, lasting changes there with `change=True`, or crossings
+    /// of `line=((x1, y1), (x2, y2))`. It also takes `label`, `from_`, `to` and `margin`.
+    #[pyo3(signature = (**query))]
+    fn search<'py>(
+        &self,
+        py: Python<'py>,
+        query: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let query = settings(query, Query::set)?;
+        let hits = py.detach(|| self.0.search(&query)).or_raise()?;
+        hits.iter().map(|hit| records::hit(py, hit, self.0.utc(hit.start))).collect()
     }
 
     /// Schedules a summary with hindsight, and fits it to `length` seconds if that is given.

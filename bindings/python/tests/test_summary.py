@@ -3,7 +3,18 @@
 import numpy as np
 import pytest
 from scene import play
-from stillwatch import DataError, Detector, Error, Event, Index, IndexWriter, Observation, Scheduler
+from stillwatch import (
+    Box,
+    DataError,
+    Detector,
+    Error,
+    Event,
+    Index,
+    IndexWriter,
+    Observation,
+    Scheduler,
+    Sighting,
+)
 
 OPENED = Event("opened", id=0, frame=1500, time=60.0, since=60.0, zone="door")
 
@@ -37,6 +48,27 @@ def test_an_index_gives_back_what_the_detector_saw():
         writer.flush()
     with pytest.raises(DataError, match="not a Stillwatch index"):
         Index(b"a video")
+
+
+def test_a_search_finds_a_walker_by_box_line_and_label():
+    writer = IndexWriter()
+    data = writer.begin_source("hall.mkv", 640, 480, 1, started=1e9)
+    for second in range(60):
+        box = Box(10 * second, 200, 20, 60)
+        data += writer.push(
+            Observation(second, 0, [], (640, 480), [box], [Sighting(4, box, "person")])
+        )
+    index = Index(data + writer.finish())
+
+    [hit] = index.search(box=(300, 220, 40, 40), margin=0)
+    assert (hit.kind, hit.start, hit.end, hit.utc) == ("activity", 29, 33, 1e9 + 29)
+    [hit] = index.search(line=np.array([[305, 0], [305, 479]]), label="person", from_="0:10")
+    assert (hit.kind, hit.id, hit.direction) == ("crossing", 4, "left_to_right")
+    assert index.search(label="vehicle") == index.search(box=None, change=True) == []
+    with pytest.raises(Error, match="outside the picture"):
+        index.search(box=(700, 0, 5, 5))
+    with pytest.raises(DataError, match="no places"):
+        quiet_index().search()
 
 
 def test_a_schedule_fits_its_length_and_slows_for_the_callers_own_event():

@@ -15,7 +15,7 @@ use stillwatch::summarize::{Index, Schedule};
 /// Each frame's time and foreground share, and the events, of a video that has been analysed.
 #[derive(Debug)]
 pub struct stillwatch_index {
-    inner: Index,
+    pub(crate) inner: Index,
     /// Every text in the index, ending in NUL and sorted, for results to point to.
     texts: Vec<String>,
 }
@@ -179,6 +179,21 @@ pub unsafe extern "C" fn stillwatch_index_source(
     };
     // SAFETY: the caller lends the struct.
     guard(|| unsafe { write_struct(out, source) })
+}
+
+/// Gives the wall clock at one of the index's times, in nanoseconds since 1970 in UTC. Returns
+/// STILLWATCH_END if the start of that recording is not known. Shared.
+#[unsafe(no_mangle)]
+pub extern "C" fn stillwatch_index_utc(
+    index: Option<&stillwatch_index>,
+    time_ns: u64,
+    out_ns: Option<&mut MaybeUninit<u64>>,
+) -> stillwatch_status {
+    guard(|| {
+        let (index, out) = (&need(index, "index")?.inner, need(out_ns, "out_ns")?);
+        out.write(nanos(index.utc(Duration::from_nanos(time_ns)).ok_or(Stop::END)?));
+        Ok(())
+    })
 }
 
 /// Gives setting number `number` of the analysis. Returns STILLWATCH_END after the last. Shared.

@@ -7,6 +7,7 @@ use crate::{
 };
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
+use std::time::Duration;
 use stillwatch::Size;
 use stillwatch::summarize::{IndexWriter, Source};
 
@@ -70,6 +71,19 @@ pub unsafe extern "C" fn stillwatch_index_writer_begin_source(
     writer: Option<&mut stillwatch_index_writer>,
     source: *const stillwatch_source,
 ) -> stillwatch_status {
+    // SAFETY: the caller lends the same.
+    unsafe { stillwatch_index_writer_begin_dated_source(writer, source, 0, 0) }
+}
+
+/// The same for a recording that started `started_ns` after 1970 in UTC, where clocks were
+/// `utc_offset` seconds ahead of UTC. A start of 0 is unknown. Exclusive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn stillwatch_index_writer_begin_dated_source(
+    writer: Option<&mut stillwatch_index_writer>,
+    source: *const stillwatch_source,
+    started_ns: u64,
+    utc_offset: i32,
+) -> stillwatch_status {
     guard(|| {
         // SAFETY: the caller lends the struct and its texts.
         let (given, name, fingerprint) = unsafe {
@@ -83,6 +97,8 @@ pub unsafe extern "C" fn stillwatch_index_writer_begin_source(
         let size = Size::new(given.width as usize, given.height as usize);
         let mut source = Source::new(name, size, given.frame_rate);
         source.fingerprint = fingerprint.into();
+        source.started = (started_ns > 0).then(|| Duration::from_nanos(started_ns));
+        source.utc_offset = utc_offset;
         open(writer).map(|writer| writer.begin_source(&source))
     })
 }

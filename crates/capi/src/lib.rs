@@ -26,6 +26,8 @@ mod onvif;
 mod pixels;
 mod results;
 mod rules;
+#[cfg(feature = "search")]
+mod search;
 mod snapshot;
 mod status;
 mod summary;
@@ -48,6 +50,8 @@ pub use onvif::*;
 pub use pixels::*;
 pub use results::*;
 pub use rules::*;
+#[cfg(feature = "search")]
+pub use search::*;
 pub use snapshot::*;
 pub use status::*;
 pub use summary::*;

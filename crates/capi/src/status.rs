@@ -94,8 +94,7 @@ impl From<Error> for Stop {
 
 impl From<summarize::Error> for Stop {
     fn from(error: summarize::Error) -> Self {
-        use summarize::Error::{UnknownKey, Value};
-        let is_setting = matches!(error, UnknownKey(_) | Value { .. });
+        let is_setting = error.is_in_a_setting();
         Self::new(if is_setting { STILLWATCH_ERROR_CONFIG } else { STILLWATCH_ERROR_DATA }, &error)
     }
 }

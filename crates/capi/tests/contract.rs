@@ -57,5 +57,6 @@ tests! {
     the_mixture_and_the_chamfer_classifier_work_alone,
     the_complementary_and_dual_models_work_alone,
     the_slowest_cue_sets_a_schedulers_speed,
+    an_index_is_searched_by_place,
     an_index_is_written_read_and_scheduled,
 }

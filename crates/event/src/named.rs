@@ -1,6 +1,6 @@
 //! Events that stand alone, as indexes, files and messages hold them.
 
-use crate::Record;
+use crate::{ClearReason, Record};
 use alloc::string::String;
 use core::time::Duration;
 use stillwatch_frame::Rect;
@@ -68,6 +68,12 @@ impl NamedEvent {
             _ => self.since,
         }
         .min(self.time)
+    }
+
+    /// Whether it tells that something was taken from its place.
+    pub fn is_taking(&self) -> bool {
+        let is_taken = self.reason.is_none_or(|reason| reason == ClearReason::Taken);
+        self.kind == "removed" || self.kind == "cleared" && is_taken
     }
 
     /// Whether `name` is its kind, or the first word of it: `motion` names `motion_start` too.

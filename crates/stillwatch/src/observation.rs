@@ -4,8 +4,8 @@ use crate::summarize::Observation;
 use crate::{Detector, Event, NamedEvent};
 
 impl Detector {
-    /// The last frame's time, foreground share and events, for an index or a summary. It allocates
-    /// if there are events.
+    /// The last frame's time, foreground share, events and places, for an index or a summary. It
+    /// allocates if there are events, or if anything moves.
     ///
     /// ```
     /// use stillwatch::summarize::{Pace, Scheduler};
@@ -26,7 +26,26 @@ impl Detector {
         let share = self.mask().count() as f32 / self.layout().size().area() as f32;
         let mut observation = Observation::new(self.time(), share);
         observation.events.extend(self.events().iter().map(|event| self.named(event)));
+        #[cfg(feature = "search")]
+        self.add_places(&mut observation);
         observation
+    }
+
+    #[cfg(feature = "search")]
+    fn add_places(&self, observation: &mut Observation) {
+        use crate::{Label, TrackKind, TrackState, summarize::Sighting};
+        observation.size = self.layout().size();
+        observation.activity.extend(self.blobs().filter(|it| it.moving).map(|it| it.bounds));
+        let in_sight =
+            self.tracks().filter(|it| matches!(it.state, TrackState::Visible | TrackState::Merged));
+        observation.tracks.extend(in_sight.map(|track| {
+            let label = match track.kind {
+                TrackKind::Pedestrian => Some(Label::PERSON),
+                TrackKind::Vehicle => Some(Label::VEHICLE),
+                _ => None,
+            };
+            Sighting { id: track.id, bounds: track.bounds, label }
+        }));
     }
 
     /// One of the last frame's events, with its kind, zone and line by name. It allocates.

@@ -1,7 +1,7 @@
 //! Reasons to slow down.
 
 use crate::{Event, Index, Observation, Pace};
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::{cmp::Reverse, ops::Range, time::Duration};
 
 /// The rate at which the thesis's settings for each frame were chosen.
@@ -80,6 +80,60 @@ impl Cue for ForegroundCue {
     }
 }
 
+/// Slows down while anything moves, however small it is: from `motion_start` to `motion_end`.
+///
+/// The speed starts at 1 and gains 1 with each second, up to `motion_speed`. So what is in view for
+/// only a moment is seen too.
+#[derive(Clone, Debug)]
+pub struct MotionCue {
+    top_speed: f64,
+    /// When motions that are yet to be reported begin, with the earliest last.
+    ahead: Vec<Duration>,
+    /// How many have begun and are yet to be reported.
+    unreported: usize,
+    /// The zones in which motion is going on.
+    zones: Vec<Option<String>>,
+    latest_start: Duration,
+}
+
+impl MotionCue {
+    /// A cue that slows down once motion is reported. It has no opinion if `pace` names
+    /// [kinds](Pace::kinds), and motion is not among them.
+    pub fn new(pace: &Pace) -> Self {
+        let is_left_out = |kinds: &Vec<String>| !kinds.iter().any(|it| it.starts_with("motion"));
+        let is_off = pace.kinds.as_ref().is_some_and(is_left_out);
+        let top_speed = if is_off { f64::INFINITY } else { pace.motion_speed };
+        let (ahead, unreported, zones, latest_start) = Default::default();
+        Self { top_speed, ahead, unreported, zones, latest_start }
+    }
+
+    /// A cue that slows down from when each motion in `index` began, a little before its report.
+    pub fn with_hindsight(pace: &Pace, index: &Index) -> Self {
+        let starts = index.events().iter().rev().filter(|event| event.is("motion_start"));
+        Self { ahead: starts.map(Event::moment).collect(), ..Self::new(pace) }
+    }
+}
+
+impl Cue for MotionCue {
+    fn speed(&mut self, Observation { time, events, .. }: &Observation) -> f64 {
+        while let Some(start) = self.ahead.pop_if(|start| *start <= *time) {
+            (self.latest_start, self.unreported) = (start, self.unreported + 1);
+        }
+        for event in events.iter().filter(|event| event.is("motion")) {
+            self.zones.retain(|zone| *zone != event.zone);
+            if event.is("motion_start") {
+                self.zones.push(event.zone.clone());
+                self.latest_start = self.latest_start.max(event.moment());
+                self.unreported = self.unreported.saturating_sub(1);
+            }
+        }
+        if self.top_speed.is_infinite() || self.zones.is_empty() && self.unreported == 0 {
+            return f64::INFINITY;
+        }
+        self.top_speed.min(1.0 + time.saturating_sub(self.latest_start).as_secs_f64())
+    }
+}
+
 /// Slows down for events (equation 6.4).
 #[derive(Clone, Debug)]
 pub struct EventCue {
@@ -95,12 +149,14 @@ impl EventCue {
         Self { pace: pace.clone(), ahead: Vec::new(), slow_until: Duration::ZERO }
     }
 
-    /// A cue that also slows down around the [moment](Event::moment) of each event in `index`.
+    /// A cue that also slows down around the [moment](Event::moment) of each event in `index`,
+    /// and where an object's owner leaves it.
     pub fn with_hindsight(pace: &Pace, index: &Index) -> Self {
         let margin = pace.event_margin;
         let around = |time: Duration| time.saturating_sub(margin)..time.saturating_add(margin);
         let events = index.events().iter().filter(|event| pace.slows_for(event));
-        let mut ahead: Vec<_> = events.map(Event::moment).map(around).collect();
+        let moments = events.flat_map(|event| event.owner_left.into_iter().chain([event.moment()]));
+        let mut ahead: Vec<_> = moments.map(around).collect();
         ahead.sort_unstable_by_key(|stretch| Reverse(stretch.start));
         Self { ahead, ..Self::new(pace) }
     }

@@ -1,7 +1,9 @@
 //! Finding the speeds that give a summary a wanted length.
 
 use crate::scheduler::Playhead;
-use crate::{Cue, Error, EventCue, ForegroundCue, Index, MaxSpeed, Pace, Scheduler, Shot};
+use crate::{
+    Cue, Error, EventCue, ForegroundCue, Index, MaxSpeed, MotionCue, Pace, Scheduler, Shot,
+};
 use alloc::vec::Vec;
 use core::time::Duration;
 
@@ -28,10 +30,12 @@ struct Samples {
 impl Samples {
     fn new(index: &Index, pace: &Pace) -> Result<Self, Error> {
         let top_speed = MaxSpeed(pace.max_speed.min(libm::exp2(OCTAVES)));
-        let mut others =
-            Scheduler::without_cues(pace)?.with(ForegroundCue::new(pace)).with(top_speed);
+        let mut others = Scheduler::without_cues(pace)?
+            .with(ForegroundCue::new(pace))
+            .with(top_speed)
+            .with(MotionCue::with_hindsight(pace, index));
         let mut events = EventCue::with_hindsight(pace, index);
-        let samples = index.observations().filter_map(|observation| {
+        let samples = index.plain_observations().filter_map(|observation| {
             let is_event = events.speed(&observation).is_finite();
             let (_, step, speed) = others.consult(&observation)?;
             Some(Sample { step: step as f32, speed: speed as f32, is_event })

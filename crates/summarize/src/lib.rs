@@ -3,7 +3,8 @@
 //!
 //! Each [`Cue`] proposes a speed for each frame, and the slowest wins. A [`Scheduler`] decides as
 //! frames arrive. An [`IndexWriter`] turns the same [`Observation`]s into bytes, from which any
-//! [`Schedule`] can be made later, with hindsight and without the video.
+//! [`Schedule`] can be made later, with hindsight and without the video, and in which a
+//! place can be searched.
 //!
 //! ```
 //! use std::time::Duration;
@@ -39,11 +40,17 @@ mod observation;
 mod pace;
 mod schedule;
 mod scheduler;
+#[cfg(feature = "search")]
+mod search;
 
-pub use cue::{Cue, EventCue, ForegroundCue, MaxSpeed};
+pub use cue::{Cue, EventCue, ForegroundCue, MaxSpeed, MotionCue};
 pub use error::Error;
+#[cfg(feature = "search")]
+pub use index::{Activity, Cells};
 pub use index::{INDEX_MAGIC, INDEX_VERSION, Index, IndexWriter, Source};
-pub use observation::{Event, Observation};
+pub use observation::{Event, Observation, Sighting};
 pub use pace::{Pace, parse_time};
 pub use schedule::Schedule;
 pub use scheduler::{Scheduler, Shot};
+#[cfg(feature = "search")]
+pub use search::{Hit, HitKind, Query};

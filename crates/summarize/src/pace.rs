@@ -4,7 +4,7 @@ use crate::{Error, Event};
 use alloc::{borrow::ToOwned, format, string::String, string::ToString, vec::Vec};
 use core::time::Duration;
 
-const A_TIME: &str = "a time such as 90, 1:30 or 1:02:03.5";
+pub(crate) const A_TIME: &str = "a time such as 90, 1:30 or 1:02:03.5";
 
 /// How fast a summary runs, and what it slows down for. Speeds are multiples of real time.
 ///
@@ -28,13 +28,16 @@ pub struct Pace {
     pub change_weight: f64,
     /// α: the share of the foreground's score that outlasts a 25th of a second.
     pub retention: f64,
+    /// The greatest speed while anything [moves](crate::MotionCue). It may be infinite.
+    pub motion_speed: f64,
     /// The speed at an event.
     pub event_speed: f64,
     /// How long it stays slow after an event is reported.
     pub event_hold: Duration,
     /// How long it is slow on each side of an event's [moment](Event::moment). This needs an index.
     pub event_margin: Duration,
-    /// The [names](Event::is) of the events that count. `None` is every kind but motion.
+    /// The [names](Event::is) of the events that count. `None` is every kind, with motion slowing
+    /// the summary only to `motion_speed`.
     pub kinds: Option<Vec<String>>,
     /// Where the summary starts.
     pub from: Duration,
@@ -43,13 +46,15 @@ pub struct Pace {
 }
 
 impl Default for Pace {
-    /// The settings of Heras Evangelio (2014), with a margin, which needs hindsight.
+    /// The settings of Heras Evangelio (2014), with a margin, which needs hindsight, and a speed for
+    /// motion.
     fn default() -> Self {
         Self {
             frame_rate: 25.0,
             max_speed: 32.0,
             change_weight: 25.0,
             retention: 1.0,
+            motion_speed: 6.0,
             event_speed: 1.0,
             event_hold: Duration::from_secs(1),
             event_margin: Duration::from_secs(1),
@@ -73,6 +78,7 @@ impl Pace {
         "kinds",
         "from",
         "to",
+        "motion_speed",
     ];
 
     /// Changes one setting. Times are as for [`parse_time`], and `kinds` is a list with commas, or
@@ -90,6 +96,7 @@ impl Pace {
             "max_speed" => pace.max_speed = number()?,
             "change_weight" => pace.change_weight = number()?,
             "retention" => pace.retention = number()?,
+            "motion_speed" => pace.motion_speed = number()?,
             "event_speed" => pace.event_speed = number()?,
             "event_hold" => pace.event_hold = time()?,
             "event_margin" => pace.event_margin = time()?,
@@ -108,6 +115,7 @@ impl Pace {
         for (key, value, range, expected) in [
             ("frame_rate", self.frame_rate, 0.001..=10_000.0, "from 0.001 to 10000"),
             ("max_speed", self.max_speed, 1.0..=f64::INFINITY, "1 or more"),
+            ("motion_speed", self.motion_speed, 1.0..=f64::INFINITY, "1 or more"),
             ("change_weight", self.change_weight, 0.0..=1e6, "from 0 to 1000000"),
             ("retention", self.retention, 0.0..=1.0, "from 0 to 1"),
             ("event_speed", self.event_speed, 1.0..=1e6, "from 1 to 1000000"),
@@ -128,15 +136,20 @@ impl Pace {
         (self.from..=self.to).contains(&time)
     }
 
-    /// Whether the summary covers `event`'s moment or its report.
+    /// Whether the summary covers any of the time from `event`'s moment to its report.
     pub fn covers_event(&self, event: &Event) -> bool {
-        self.covers(event.time) || self.covers(event.moment())
+        event.moment() <= self.to && event.time >= self.from
     }
 
     /// Whether the summary slows down for `event`.
     pub fn slows_for(&self, event: &Event) -> bool {
+        self.covers_event(event) && self.counts(event)
+    }
+
+    /// Whether `event` is of one of the [kinds](Self::kinds) that count, whatever its time.
+    pub fn counts(&self, event: &Event) -> bool {
         let is_named = |names: &Vec<String>| names.iter().any(|name| event.is(name));
-        self.covers_event(event) && self.kinds.as_ref().map_or(!event.is("motion"), is_named)
+        self.kinds.as_ref().map_or(!event.is("motion"), is_named)
     }
 }
 

@@ -1,9 +1,9 @@
 //! A whole summary, planned from an index.
 
-use crate::scheduler::time_at;
-use crate::{Error, EventCue, Index, Pace, Scheduler, Shot, fit};
+use crate::scheduler::{Playhead, Steps, time_at};
+use crate::{Error, EventCue, Index, MotionCue, Observation, Pace, Scheduler, Shot, fit};
 use alloc::vec::Vec;
-use core::time::Duration;
+use core::{ops::RangeInclusive, time::Duration};
 
 /// The frames of a summary, known before any is decoded.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,13 +16,41 @@ impl Schedule {
     /// The summary of `index` at `pace`, with the usual cues and with hindsight.
     pub fn new(index: &Index, pace: &Pace) -> Result<Self, Error> {
         let events = EventCue::with_hindsight(pace, index);
-        Ok(Self::replay(index, Scheduler::with_event_cue(pace, events)?))
+        let scheduler =
+            Scheduler::with_usual_cues(pace, events, MotionCue::with_hindsight(pace, index))?;
+        Ok(Self::run(index.plain_observations(), scheduler))
     }
 
     /// The summary that a new `scheduler`, with any cues, makes of `index`.
-    pub fn replay(index: &Index, mut scheduler: Scheduler) -> Self {
-        let shots = index.observations().filter_map(|seen| scheduler.push(&seen)).collect();
+    pub fn replay(index: &Index, scheduler: Scheduler) -> Self {
+        Self::run(index.observations(), scheduler)
+    }
+
+    fn run(frames: impl Iterator<Item = Observation>, mut scheduler: Scheduler) -> Self {
+        let shots = frames.filter_map(|seen| scheduler.push(&seen)).collect();
         Self { shots, frame_rate: scheduler.pace.frame_rate }
+    }
+
+    /// Only these stretches of `index`, such as the hits of a search, each at normal speed. They are
+    /// in the order of their starts, and may overlap. Of `pace`, only the frame rate counts.
+    pub fn of_stretches(
+        index: &Index,
+        pace: &Pace,
+        stretches: impl IntoIterator<Item = RangeInclusive<Duration>>,
+    ) -> Result<Self, Error> {
+        pace.validate()?;
+        let (mut shots, mut playhead, mut frame) = (Vec::new(), Playhead::default(), 0);
+        for stretch in stretches {
+            frame = index.frame_at(*stretch.start()).max(frame);
+            let mut steps = Steps::default();
+            steps.to(index.time(frame.saturating_sub(1)).unwrap_or_default());
+            while let Some(time) = index.time(frame).filter(|time| time <= stretch.end()) {
+                let position = playhead.advance(steps.to(time) * pace.frame_rate, 1.0);
+                shots.extend(position.map(|position| Shot { frame, position, speed: 1.0 }));
+                frame += 1;
+            }
+        }
+        Ok(Self { shots, frame_rate: pace.frame_rate })
     }
 
     /// The summary that comes nearest to `length`. Nothing is slower than real time, so it is no

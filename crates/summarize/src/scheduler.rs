@@ -1,6 +1,6 @@
 //! Keeping or skipping each frame as it arrives.
 
-use crate::{Cue, Error, EventCue, ForegroundCue, MaxSpeed, Observation, Pace};
+use crate::{Cue, Error, EventCue, ForegroundCue, MaxSpeed, MotionCue, Observation, Pace};
 use alloc::{boxed::Box, vec::Vec};
 use core::{fmt, time::Duration};
 
@@ -45,13 +45,17 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    /// A scheduler with the three usual cues: foreground change, events and a maximum speed.
+    /// A scheduler with the usual cues: foreground change, motion, events and a maximum speed.
     pub fn new(pace: &Pace) -> Result<Self, Error> {
-        Self::with_event_cue(pace, EventCue::new(pace))
+        Self::with_usual_cues(pace, EventCue::new(pace), MotionCue::new(pace))
     }
 
-    pub(crate) fn with_event_cue(pace: &Pace, events: EventCue) -> Result<Self, Error> {
-        let scheduler = Self::without_cues(pace)?.with(events);
+    pub(crate) fn with_usual_cues(
+        pace: &Pace,
+        events: EventCue,
+        motion: MotionCue,
+    ) -> Result<Self, Error> {
+        let scheduler = Self::without_cues(pace)?.with(events).with(motion);
         Ok(scheduler.with(ForegroundCue::new(pace)).with(MaxSpeed(pace.max_speed)))
     }
 
@@ -103,13 +107,13 @@ pub(crate) fn time_at(position: u64, frame_rate: f64) -> Duration {
 
 /// From times to the seconds between them, with gaps cut short.
 #[derive(Default)]
-struct Steps {
+pub(crate) struct Steps {
     latest: Option<Duration>,
     last_step: f64,
 }
 
 impl Steps {
-    fn to(&mut self, time: Duration) -> f64 {
+    pub fn to(&mut self, time: Duration) -> f64 {
         let latest = self.latest.unwrap_or(time);
         self.latest = Some(latest.max(time));
         let longest = LONGEST_SURPRISE.max(2.0 * self.last_step);

@@ -102,7 +102,7 @@ fn fields_of_a_later_release_are_skipped() {
 fn other_files_versions_and_broken_rules_are_named() {
     assert_eq!(Index::parse(b""), Err(Error::NotAnIndex));
     assert_eq!(Index::parse(b"YUV4MPEG2 W320 H240"), Err(Error::NotAnIndex));
-    assert_eq!(Index::parse(b"SWINDEX\0\x02\0\0\0"), Err(Error::Version(2)));
+    assert_eq!(Index::parse(b"SWINDEX\0\x03\0\0\0"), Err(Error::Version(3)));
     let step_without_share = &b"\x1a\x01\x07"[..];
     let share_of_two = b"\x1a\x01\x07\x22\x04\0\0\0\x40";
     let event_without_frame = b"\x2a\x00";

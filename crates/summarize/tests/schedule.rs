@@ -113,9 +113,42 @@ fn hindsight_adds_the_moment_of_rest_to_the_alarm() {
 }
 
 #[test]
-fn motion_slows_it_only_when_asked_and_other_kinds_unless_left_out() {
+fn a_mover_is_seen_however_small_or_brief_it_is() {
+    let shown = |length: f64, settings| {
+        let events = [("motion_start", 20.0, 20.4), ("motion_end", 20.0, 20.0 + length)];
+        let schedule = schedule(&footage(25.0, 60.0, |_| 0.0, &events), settings);
+        assert_eq!(kept(&schedule, 1000..1320), 10);
+        kept(&schedule, 500..500 + (length * 25.0) as u64)
+    };
+    assert!((80..=90).contains(&shown(15.0, &[])) && shown(0.6, &[]) >= 11);
+    assert!(shown(15.0, &[("kinds", "abandoned")]) <= 12);
+    assert!(shown(15.0, &[("motion_speed", "inf")]) <= 12);
+}
+
+#[test]
+fn the_owner_s_leaving_and_the_pick_up_play_at_normal_speed() {
+    let mut frames =
+        footage(25.0, 120.0, |_| 0.0, &[("abandoned", 10.0, 70.0), ("cleared", 10.0, 100.0)]);
+    frames[1750].events[0].owner_left = Some(seconds(40.0));
+    frames[2500].events[0].taken_at = Some(seconds(94.0));
+    let expected = [(225, 274), (975, 1024), (1750, 1774), (2325, 2374), (2500, 2524)];
+    assert_eq!(slow_stretches(&schedule(&frames, &[])), expected);
+}
+
+#[test]
+fn stretches_play_one_after_another_and_share_what_overlaps() {
+    let index = index(&footage(5.0, 60.0, |_| 0.0, &[]));
+    let stretches = [(10.0, 12.0), (11.0, 13.0), (40.0, 41.0)];
+    let stretches = stretches.map(|(start, end)| seconds(start)..=seconds(end));
+    let schedule = Schedule::of_stretches(&index, &Pace::default(), stretches).unwrap();
+    assert_eq!(slow_stretches(&schedule), [(50, 65), (200, 205)]);
+    assert_eq!(schedule.frames(), 21 * 5 + 1);
+}
+
+#[test]
+fn motion_is_an_event_only_when_asked_and_other_kinds_unless_left_out() {
     let frames = footage(25.0, 60.0, |_| 0.0, &[("motion_start", 10.0, 10.0), ("own", 30.0, 30.0)]);
-    assert_eq!(slow_stretches(&schedule(&frames, &[])), [(725, 774)]);
+    assert_eq!(slow_stretches(&schedule(&frames, &[("motion_speed", "inf")])), [(725, 774)]);
     assert_eq!(slow_stretches(&schedule(&frames, &[("kinds", "motion")])), [(225, 274)]);
     assert_eq!(slow_stretches(&schedule(&frames, &[("kinds", "none")])), []);
 }

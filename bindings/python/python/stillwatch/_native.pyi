@@ -8,6 +8,7 @@ from .records import (
     Blob,
     Crop,
     Event,
+    Hit,
     LineCounts,
     Observation,
     Schedule,
@@ -147,7 +148,15 @@ class Scheduler:
 class IndexWriter:
     def __new__(cls, settings: dict[str, str] | None = None) -> IndexWriter: ...
     def begin_source(
-        self, name: str, width: int, height: int, frame_rate: float, fingerprint: str = ""
+        self,
+        name: str,
+        width: int,
+        height: int,
+        frame_rate: float,
+        fingerprint: str = "",
+        *,
+        started: float | None = None,
+        utc_offset: int = 0,
     ) -> bytes: ...
     def push(self, observation: Observation) -> bytes: ...
     def flush(self) -> bytes: ...
@@ -170,4 +179,5 @@ class Index:
     def settings(self) -> dict[str, str]: ...
     def __len__(self) -> int: ...
     def __getitem__(self, frame: int, /) -> Observation: ...
+    def search(self, **query: object) -> list[Hit]: ...
     def schedule(self, length: float | None = None, **pace: object) -> Schedule: ...

@@ -1,7 +1,7 @@
 """What detectors and summaries report. Times are seconds from the first frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
@@ -148,6 +148,15 @@ class Setting:
 
 
 @dataclass(frozen=True)
+class Sighting:
+    """A track in one frame."""
+
+    id: int
+    box: Box
+    label: str | None = None
+
+
+@dataclass(frozen=True)
 class Observation:
     """All that an index or a summary needs to know of a frame."""
 
@@ -155,6 +164,28 @@ class Observation:
     foreground: float
     """The share of the frame, from 0 to 1."""
     events: Sequence[Event] = ()
+    size: tuple[int, int] = (0, 0)
+    """The frame's width and height. Without them, an index takes its places to be unknown."""
+    # An index keeps these two more coarsely than it is given them, so they are not compared.
+    activity: Sequence[Box] = field(default=(), compare=False)
+    """The boxes of the things that are moving."""
+    tracks: Sequence[Sighting] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A stretch of time that answers `Index.search`."""
+
+    kind: Literal["activity", "came", "went", "crossing"]
+    start: float
+    end: float
+    utc: float | None
+    """`start` in seconds since 1970, if the recording's true time is known."""
+    id: int
+    """The object that came or went, or the track that crossed. Zero for activity."""
+    box: Box
+    label: str | None
+    direction: Literal["left_to_right", "right_to_left"] | None
 
 
 @dataclass(frozen=True)
@@ -188,3 +219,7 @@ class Source:
     frame_rate: float
     fingerprint: str
     first_frame: int
+    started: float | None = None
+    """Its start in seconds since 1970, if that is known."""
+    utc_offset: int = 0
+    """The seconds by which clocks at the camera were then ahead of UTC."""

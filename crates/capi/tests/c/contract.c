@@ -627,6 +627,57 @@ static size_t append(char *file, size_t size, stillwatch_buffer *bytes) {
   return size;
 }
 
+static void an_index_is_searched_by_place(void) {
+  Stream stream = open_stream(0, BAG_FROM);
+  stillwatch_index_writer *writer;
+  stillwatch_observation *seen;
+  stillwatch_source source = {sizeof source, WIDTH, HEIGHT, 0, RATE, 0, "hall.mkv", ""};
+  OK(stillwatch_index_writer_new(NULL, &writer));
+  OK(stillwatch_index_writer_begin_dated_source(writer, &source, 5000, 3600));
+  OK(stillwatch_observation_new(&seen));
+  for (int frame = 0; frame < 130; frame++) {
+    play(&stream, 1);
+    OK(stillwatch_observation_from_detector(seen, stream.detector));
+    OK(stillwatch_index_writer_push(writer, seen));
+  }
+  stillwatch_buffer bytes;
+  stillwatch_index *index;
+  uint64_t utc_ns;
+  OK(stillwatch_index_writer_finish(writer, &bytes));
+  OK(stillwatch_index_parse(bytes.data, bytes.size, &index));
+  OK(stillwatch_index_utc(index, 20, &utc_ns));
+  CHECK(utc_ns == 5020);
+
+  // The walker passes this box at 10.7 s.
+  stillwatch_query *query;
+  stillwatch_hits *hits;
+  stillwatch_hit hit = {.struct_size = sizeof hit};
+  OK(stillwatch_query_new(&query));
+  FAILS(stillwatch_query_set(query, "box", "1,2"), CONFIG, "X,Y,W,H");
+  OK(stillwatch_query_set(query, "box", "60,10,6,6"));
+  OK(stillwatch_query_set(query, "from", "8"));
+  OK(stillwatch_index_search(index, query, &hits));
+  OK(stillwatch_hits_get(hits, 0, &hit));
+  CHECK(hit.kind == STILLWATCH_HIT_ACTIVITY && hit.start_ns < 10700000000u && hit.end_ns > 10700000000u);
+  CHECK(stillwatch_hits_get(hits, 1, &hit) == STILLWATCH_END);
+  stillwatch_hits_free(hits);
+
+  OK(stillwatch_query_set(query, "box", "0,0,94,64"));
+  OK(stillwatch_query_set(query, "from", "0"));
+  OK(stillwatch_query_set(query, "change", "true"));
+  OK(stillwatch_index_search(index, query, &hits));
+  OK(stillwatch_hits_get(hits, 0, &hit));
+  CHECK(hit.kind == STILLWATCH_HIT_CAME && hit.id == 1 && abs((int)hit.bounds.x - BAG_X) <= 2);
+
+  stillwatch_hits_free(hits);
+  stillwatch_query_free(query);
+  stillwatch_index_free(index);
+  stillwatch_buffer_free(&bytes);
+  stillwatch_observation_free(seen);
+  stillwatch_index_writer_free(writer);
+  stillwatch_detector_free(stream.detector);
+}
+
 static void an_index_is_written_read_and_scheduled(void) {
   static char file[1 << 16];
   size_t size = 0;
@@ -742,6 +793,7 @@ int main(int argc, char **argv) {
   TEST(case_24_many_detectors_are_independent_and_start_no_thread, 0);
   TEST(the_mixture_and_the_chamfer_classifier_work_alone, 1);
   TEST(the_complementary_and_dual_models_work_alone, 1);
+  TEST(an_index_is_searched_by_place, 1);
   TEST(an_index_is_written_read_and_scheduled, 1);
   TEST(the_slowest_cue_sets_a_schedulers_speed, 1);
   CHECK(ran > 0);

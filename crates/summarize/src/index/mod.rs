@@ -1,11 +1,21 @@
 //! What an analysis found in each frame, kept so that it need not be done again.
 
+mod bits;
+#[cfg(feature = "search")]
+mod cells;
 mod event;
+mod frames;
+#[cfg(feature = "search")]
+mod places;
 mod wire;
 mod writer;
 
+#[cfg(feature = "search")]
+pub(crate) use places::TrackPoint;
 pub use wire::{INDEX_MAGIC, INDEX_VERSION};
 pub use writer::IndexWriter;
+#[cfg(feature = "search")]
+pub use {cells::Cells, places::Activity};
 
 use crate::{Error, Event, Observation};
 use alloc::{string::String, vec::Vec};
@@ -27,6 +37,10 @@ pub struct Source {
     pub frame_rate: f64,
     /// The number in the index of its first frame. A writer ignores this.
     pub first_frame: u64,
+    /// When its first frame was recorded, as the time since 1970 in UTC, if that is known.
+    pub started: Option<Duration>,
+    /// The seconds by which clocks at the camera were then ahead of UTC.
+    pub utc_offset: i32,
 }
 
 impl Source {
@@ -36,7 +50,7 @@ impl Source {
     }
 }
 
-/// Each frame's time and foreground share, and the events. It takes 12 bytes a frame.
+/// Each frame's time and foreground share, the events, and where things moved.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Index {
     settings: Vec<(String, String)>,
@@ -45,6 +59,8 @@ pub struct Index {
     times: Vec<u64>,
     foreground: Vec<f32>,
     events: Vec<Event>,
+    #[cfg(feature = "search")]
+    pub(crate) places: places::Places,
     is_complete: bool,
 }
 
@@ -57,16 +73,28 @@ impl Index {
             added.ok_or(Error::Malformed(bytes.len() - rest.len()))?;
             rest = after;
         }
+        #[cfg(feature = "search")]
+        index.places.finish();
         Ok(index)
     }
 
     /// Returns `None` if `record` breaks a rule of the format.
-    fn add(&mut self, record: wire::Record) -> Option<()> {
+    fn add(&mut self, mut record: wire::Record) -> Option<()> {
+        frames::unpack(&mut record)?;
+        #[cfg(feature = "search")]
+        self.places.add(&record, self.frames(), self.frames() + record.steps.len() as u64)?;
         let side = |pixels: u32| Some(pixels as usize).filter(|&pixels| pixels <= MAX_SIDE);
         self.settings.extend(record.settings.into_iter().map(|it| (it.key, it.value)));
-        if let Some(wire::Source { name, fingerprint, width, height, frame_rate }) = record.source {
-            let (size, first_frame) = (Size::new(side(width)?, side(height)?), self.frames());
-            self.sources.push(Source { name, fingerprint, size, frame_rate, first_frame });
+        if let Some(source) = record.source {
+            self.sources.push(Source {
+                name: source.name,
+                fingerprint: source.fingerprint,
+                size: Size::new(side(source.width)?, side(source.height)?),
+                frame_rate: source.frame_rate,
+                first_frame: self.frames(),
+                started: source.started.map(Duration::from_nanos),
+                utc_offset: source.utc_offset,
+            });
         }
 
         let are_shares = record.foreground.iter().all(|share| (0.0..=1.0).contains(share));
@@ -132,15 +160,42 @@ impl Index {
         &self.events
     }
 
-    /// One frame as the writer was given it, if there is one.
+    /// The number of the recording that `time` lies in or follows, and the time from its start.
+    pub fn locate(&self, time: Duration) -> Option<(usize, Duration)> {
+        let start = |source: &Source| self.time(source.first_frame).unwrap_or(Duration::MAX);
+        let number = self.sources.partition_point(|it| start(it) <= time).checked_sub(1)?;
+        Some((number, time - start(&self.sources[number])))
+    }
+
+    /// The wall clock at `time`, as the time since 1970 in UTC, if its recording's start is known.
+    pub fn utc(&self, time: Duration) -> Option<Duration> {
+        let (number, within) = self.locate(time)?;
+        self.sources[number].started?.checked_add(within)
+    }
+
+    /// One frame as the writer was given it, if there is one. Its places are coarser: activity is
+    /// that of its second, by cell, and a track is there only about once a second.
     pub fn observation(&self, frame: u64) -> Option<Observation> {
+        #[cfg_attr(not(feature = "search"), expect(unused_mut))]
+        let mut observation = self.without_places(frame)?;
+        #[cfg(feature = "search")]
+        self.add_places(frame, &mut observation);
+        Some(observation)
+    }
+
+    /// The frames without their places, which the usual cues do not need.
+    pub(crate) fn plain_observations(&self) -> impl Iterator<Item = Observation> + '_ {
+        (0..).map_while(|frame| self.without_places(frame))
+    }
+
+    fn without_places(&self, frame: u64) -> Option<Observation> {
         let mut observation = Observation::new(self.time(frame)?, self.foreground[frame as usize]);
         let later = &self.events[self.events.partition_point(|event| event.frame < frame)..];
         observation.events.extend(later.iter().take_while(|event| event.frame == frame).cloned());
         Some(observation)
     }
 
-    /// The frames, as the writer was given them.
+    /// Each frame's [observation](Self::observation).
     pub fn observations(&self) -> impl Iterator<Item = Observation> + '_ {
         (0..).map_while(|frame| self.observation(frame))
     }

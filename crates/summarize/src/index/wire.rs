@@ -1,6 +1,6 @@
 //! The index's bytes: a signature, then Protocol Buffers records, each with a length and a checksum.
 //!
-//! This is a released format, described in `docs/summaries.md`. Add fields under new tags, which
+//! This is a released format, described in `docs/index-format.md`. Add fields under new tags, which
 //! older readers skip. Never change what a tag means.
 
 use crate::Error;
@@ -12,7 +12,7 @@ use twox_hash::XxHash64;
 /// The first bytes of every index.
 pub const INDEX_MAGIC: [u8; 8] = *b"SWINDEX\0";
 /// The version of the format. It changes only if older readers would misread an index.
-pub const INDEX_VERSION: u32 = 1;
+pub const INDEX_VERSION: u32 = 2;
 
 #[derive(Message)]
 pub struct Record {
@@ -31,6 +31,32 @@ pub struct Record {
     pub events: Vec<Event>,
     #[prost(bool, tag = "6")]
     pub is_last: bool,
+    /// More frames, in place of `steps` and `foreground`.
+    #[prost(bytes, tag = "7")]
+    pub packed_frames: Vec<u8>,
+    /// That of the frames from this record on.
+    #[cfg(feature = "search")]
+    #[prost(message, optional, tag = "8")]
+    pub size: Option<Size>,
+    #[cfg(feature = "search")]
+    #[prost(bytes, tag = "9")]
+    pub activity: Vec<u8>,
+    #[cfg(feature = "search")]
+    #[prost(bytes, tag = "10")]
+    pub tracks: Vec<u8>,
+    /// Those that `tracks` refers to.
+    #[cfg(feature = "search")]
+    #[prost(string, repeated, tag = "11")]
+    pub labels: Vec<String>,
+}
+
+#[cfg(feature = "search")]
+#[derive(Clone, Copy, Message)]
+pub struct Size {
+    #[prost(uint32, tag = "1")]
+    pub width: u32,
+    #[prost(uint32, tag = "2")]
+    pub height: u32,
 }
 
 #[derive(Message)]
@@ -53,6 +79,10 @@ pub struct Source {
     pub height: u32,
     #[prost(double, tag = "5")]
     pub frame_rate: f64,
+    #[prost(uint64, optional, tag = "6")]
+    pub started: Option<u64>,
+    #[prost(sint32, tag = "7")]
+    pub utc_offset: i32,
 }
 
 #[derive(Message)]
@@ -112,7 +142,7 @@ pub fn after_signature(bytes: &[u8]) -> Result<&[u8], Error> {
     let rest = bytes.strip_prefix(&INDEX_MAGIC).and_then(<[u8]>::split_first_chunk);
     let (&version, rest) = rest.ok_or(Error::NotAnIndex)?;
     match u32::from_le_bytes(version) {
-        INDEX_VERSION => Ok(rest),
+        1..=INDEX_VERSION => Ok(rest),
         version => Err(Error::Version(version)),
     }
 }

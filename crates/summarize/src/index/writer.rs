@@ -1,11 +1,12 @@
 //! From observations to the bytes of an index.
 
 use super::event::encode;
+use super::frames;
 use super::wire::{self, Record, nanoseconds};
 use crate::{Observation, Source};
 use alloc::vec::Vec;
 use core::mem::take;
-use stillwatch_frame::MAX_SIDE;
+use stillwatch_frame::{MAX_SIDE, Size};
 
 /// A record closes at either of these, or at an event, so that a crash loses little.
 const RECORD_FRAMES: usize = 1024;
@@ -35,6 +36,10 @@ pub struct IndexWriter {
     /// In nanoseconds: the last frame's time, and what that was when the last record closed.
     latest: u64,
     closed_at: u64,
+    /// That of the last frame.
+    size: Size,
+    #[cfg(feature = "search")]
+    places: super::places::PlaceWriter,
 }
 
 impl IndexWriter {
@@ -45,7 +50,15 @@ impl IndexWriter {
             value: value.as_ref().into(),
         });
         let open = Record { settings: settings.collect(), ..Record::default() };
-        let mut writer = Self { ready: wire::signature(), open, latest: 0, closed_at: 0 };
+        let mut writer = Self {
+            ready: wire::signature(),
+            open,
+            latest: 0,
+            closed_at: 0,
+            size: Size::default(),
+            #[cfg(feature = "search")]
+            places: Default::default(),
+        };
         writer.flush();
         writer
     }
@@ -59,17 +72,29 @@ impl IndexWriter {
             width: side(source.size.width),
             height: side(source.size.height),
             frame_rate: source.frame_rate,
+            started: source.started.map(nanoseconds),
+            utc_offset: source.utc_offset,
         });
         self.flush();
     }
 
     /// Adds the next frame.
     pub fn push(&mut self, observation: &Observation) {
+        let [width, height] = [observation.size.width, observation.size.height].map(side);
+        let size = Size::new(width as usize, height as usize);
+        if size != self.size {
+            self.flush();
+            self.size = size;
+            #[cfg(feature = "search")]
+            self.open.size.replace(wire::Size { width, height });
+        }
         let step = nanoseconds(observation.time).saturating_sub(self.latest);
         self.latest += step;
         self.open.steps.push(step);
         self.open.foreground.push(observation.share());
         self.open.events.extend(observation.events.iter().map(encode));
+        #[cfg(feature = "search")]
+        self.places.push(observation, size, self.latest);
         if !observation.events.is_empty()
             || self.open.steps.len() >= RECORD_FRAMES
             || self.latest - self.closed_at >= RECORD_NANOSECONDS
@@ -78,9 +103,12 @@ impl IndexWriter {
         }
     }
 
-    /// Makes every frame so far ready to be [taken](Self::take).
+    /// Makes every frame so far ready to be [taken](Self::take). Its places follow within a second.
     pub fn flush(&mut self) {
-        let record = take(&mut self.open);
+        let mut record = take(&mut self.open);
+        frames::pack(&mut record, self.size.area() as u64);
+        #[cfg(feature = "search")]
+        self.places.drain_into(&mut record);
         if prost::Message::encoded_len(&record) > 0 {
             wire::append(&record, &mut self.ready);
         }
@@ -95,6 +123,8 @@ impl IndexWriter {
     /// The remaining bytes, which mark the index as [complete](crate::Index::is_complete).
     pub fn finish(mut self) -> Vec<u8> {
         self.open.is_last = true;
+        #[cfg(feature = "search")]
+        self.places.close();
         self.flush();
         self.ready
     }
