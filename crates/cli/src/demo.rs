@@ -6,7 +6,7 @@ use crate::console;
 use crate::input::{Decoded, Decoder, Header, Input};
 use crate::output::{Content, Destination, VideoTarget, VideoWriter, write_png};
 use crate::record::{EventLog, IndexLog, Overlay, OverlayVideo, TrackLog, mask_frame};
-use crate::summarize::{Review, summary_rate};
+use crate::summarize::{Footage, Review, summary_rate};
 use crate::video::{Rate, VideoFrame};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
@@ -140,13 +140,25 @@ fn film() -> Result<Input> {
     Input::from_decoder("demo", Camera { scene: scene(), frames: 0..FRAMES })
 }
 
+struct Film;
+
+impl Footage for Film {
+    fn open(&self, _: usize, _: std::time::Duration) -> Result<Input> {
+        film()
+    }
+
+    fn can_seek(&self, _: usize) -> bool {
+        false
+    }
+}
+
 /// Writes the report, and the summary for its player if ffmpeg can.
 fn write_report(index: &Index, video: &Path, page: &Path) -> Result<()> {
     let (rate, mut pace) = (summary_rate(RATE.per_second()), Pace::default());
     // The scene is short, and would be a blur at the usual speed.
     (pace.frame_rate, pace.max_speed) = (rate.per_second(), 6.0);
     let review = Review { index, pace: &pace, schedule: &Schedule::new(index, &pace)? };
-    let write = |video| review.write(|_| film(), video, Some(Destination::file(page)?));
+    let write = |video| review.write(&Film, video, Some(Destination::file(page)?));
     let writer = VideoTarget::new(video, Content::Pictures)?.create(SIZE, rate);
     writer.and_then(|writer| write(Some((writer, video)))).or_else(|error| {
         console::note(format!("the report will have no player: {error:#}"));
@@ -184,7 +196,11 @@ pub fn run(Args { out, video }: &Args) -> Result<()> {
     }
     analysis::run(&mut input, &mut detector, recorders)?;
     let report = out.join("report.html");
-    write_report(&Index::parse(&log.close()?.0)?, &out.join("summary.mp4"), &report)?;
+    write_report(
+        &Index::parse(&log.close(!crate::interrupt::requested())?.0)?,
+        &out.join("summary.mp4"),
+        &report,
+    )?;
     if let Some(score) = Measure::FMeasure.of(&confusion) {
         console::print(format!("F-measure of the masks against the scene's truth: {score:.3}"))?;
     }

@@ -1,6 +1,7 @@
 //! `stillwatch detect`: masks, an overlay and events from a video.
 
 use crate::analysis::Recorder;
+use crate::archive::{Series, times};
 use crate::input::{Input, LiveOptions, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
 use crate::record::{
@@ -14,8 +15,9 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Args {
     /// A video file, a folder of images, a URL such as rtsp://camera/stream, a .url file that holds
-    /// one, or - for standard input
-    input: PathBuf,
+    /// one, or - for standard input; or several recordings from one camera, or a folder of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
     /// Write a mask for each frame: .y4m, lossless .mkv, a folder of PNG files, or - for Y4M
     #[arg(long, value_name = "OUT")]
     masks: Option<PathBuf>,
@@ -48,6 +50,8 @@ pub struct Args {
     #[command(flatten)]
     live: LiveOptions,
     #[command(flatten)]
+    times: times::Args,
+    #[command(flatten)]
     settings: settings::Args,
     #[command(flatten)]
     pictures: pictures::Args,
@@ -59,8 +63,10 @@ pub fn run(args: &Args) -> Result<()> {
     let span = args.span.span()?;
     let (mut config, restored) = args.state.restore(&args.settings)?;
     config.tracking |= args.tracks.is_some();
+    let series = Series::find(&args.inputs, &args.times)?;
     let inputs =
-        [args.input.as_path()].into_iter().chain(args.settings.file()).chain(args.pictures.files());
+        args.inputs.iter().map(PathBuf::as_path).chain(series.iter().flat_map(Series::files));
+    let inputs = inputs.chain(args.settings.file()).chain(args.pictures.files());
     let outputs =
         [&args.masks, &args.overlay, &args.events, &args.tracks, &args.onvif, &args.index]
             .into_iter()
@@ -76,8 +82,11 @@ pub fn run(args: &Args) -> Result<()> {
         args.overlay.as_ref().map(|path| VideoTarget::new(path, Content::Pictures)).transpose()?;
 
     let timing = Timing::Own(Rate::from_per_second(config.frame_rate.into()));
-    let mut input =
-        Input::open_with(&args.input, args.frame_rate.map_or(timing, Timing::Fixed), args.live)?;
+    let timing = args.frame_rate.map_or(timing, Timing::Fixed);
+    let mut input = match &series {
+        Some(series) => series.open(timing),
+        None => Input::open_with(&args.inputs[0], timing, args.live),
+    }?;
     let stream = input.stream();
     let mut detector = state::detector(restored, stream.layout, config)?;
     args.pictures.apply(&mut detector, stream)?;
@@ -109,7 +118,8 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(path) = &args.index {
         let settings = index_settings(detector.config(), &args.pictures, args.frame_rate)?;
         let mut log = IndexLog::create(Some(path), settings)?;
-        log.begin(&args.input, &input)?;
+        // The frames of a series name their own recordings.
+        series.is_none().then(|| log.begin(&args.inputs[0], &input)).transpose()?;
         recorders.push(Box::new(log));
     }
     state::run(saver, &mut input, &mut detector, recorders, span)

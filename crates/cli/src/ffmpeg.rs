@@ -30,6 +30,11 @@ pub fn command(log_level: &str) -> Command {
     command
 }
 
+/// ffmpeg was ended from outside, which says nothing about its input.
+#[derive(Debug, thiserror::Error)]
+#[error("ffmpeg was killed ({0})")]
+pub struct Killed(std::process::ExitStatus);
+
 /// A running ffmpeg. Dropping it kills it.
 pub struct Process {
     child: Child,
@@ -84,7 +89,7 @@ impl Process {
         match (status.code(), said) {
             (Some(0), said) => Ok(said),
             // ffmpeg ends with 255 after a signal that it could catch.
-            (None | Some(255), _) => bail!("ffmpeg was killed ({status})"),
+            (None | Some(255), _) => bail!(Killed(status)),
             (_, Some(said)) if said.contains("'fps_mode'") => bail!("ffmpeg is older than 5.1"),
             (_, Some(said)) if said.contains("not contain any stream") => {
                 bail!("it holds no video")

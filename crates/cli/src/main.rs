@@ -1,6 +1,7 @@
 //! The `stillwatch` command.
 
 mod analysis;
+mod archive;
 mod canvas;
 mod colour;
 mod console;
@@ -10,12 +11,14 @@ mod eval;
 mod evidence;
 mod ffmpeg;
 mod fingerprint;
+mod index;
 mod input;
 mod interrupt;
 mod output;
 mod pictures;
 mod record;
 mod report;
+mod search;
 mod settings;
 mod setup;
 mod signal;
@@ -38,6 +41,12 @@ enum Command {
     Detect(Box<detect::Args>),
     /// Write a page in which zones, lines and ignored areas are drawn on the camera's picture
     Setup(setup::Args),
+    /// Index recordings on all cores, for searches and summaries
+    Index(Box<index::Args>),
+    /// For a cluster: read one line of `index --plan`, and write its result to standard output
+    IndexStretch,
+    /// Find when something moved, came, went or crossed a line in a place, from indexes
+    Search(Box<search::Args>),
     /// Shorten hours of video to minutes, and report the events in it
     Summarize(Box<summarize::Args>),
     /// Score masks, events or tracks against the truth
@@ -54,6 +63,9 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Demo(args) => demo::run(&args),
         Command::Detect(args) => detect::run(&args),
         Command::Setup(args) => setup::run(&args),
+        Command::Index(args) => index::run(&args),
+        Command::IndexStretch => index::run_stretch(),
+        Command::Search(args) => search::run(&args),
         Command::Summarize(args) => summarize::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Settings(args) => settings::print(&args),

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use stillwatch::{Bitmap, Detector, PixelFormat};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone, serde::Serialize, serde::Deserialize)]
 #[command(next_help_heading = "Scene (images of the video's size)")]
 #[group(skip)]
 pub struct Args {

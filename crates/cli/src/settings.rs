@@ -39,6 +39,13 @@ impl Args {
         preset.is_some() || config.is_some() || !set.is_empty() || alarm_after.is_some()
     }
 
+    /// Whether `key` is set by name, and not just by a preset or by default.
+    pub fn names(&self, key: &str) -> bool {
+        let table = |path| text::read(path, 1).ok()?.parse::<toml_edit::DocumentMut>().ok();
+        self.set.iter().any(|pair| pair.split('=').next().map(str::trim) == Some(key))
+            || self.file().and_then(table).is_some_and(|table| table.contains_key(key))
+    }
+
     pub fn config(&self) -> Result<Config> {
         self.config_over(Config::default())
     }

@@ -79,6 +79,8 @@ pub struct VideoFrame {
     pub time: Duration,
     /// When it was taken, where the wall clock is known.
     pub utc: Option<jiff::Timestamp>,
+    /// Of several recordings, the one that starts with this frame.
+    pub recording: Option<Box<stillwatch::summarize::Source>>,
     /// The source changed its pixel format here, though the decoder converts both to the same one.
     pub source_changed: bool,
     pub appearance: Appearance,

@@ -72,7 +72,7 @@ pub fn frames_place(path: &Path) -> PathBuf {
 }
 
 /// A key that orders runs of digits by their value, however they are padded.
-fn natural_key(name: &str) -> Vec<u8> {
+pub fn natural_key(name: &str) -> Vec<u8> {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     runs.flat_map(|run| {
         let padding = if run[0].is_ascii_digit() { 24_usize.saturating_sub(run.len()) } else { 0 };

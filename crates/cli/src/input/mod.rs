@@ -13,7 +13,7 @@ mod tiff;
 mod y4m;
 
 pub use deep::Levels;
-pub use images::{frames_place, is_image, list_images, read_image};
+pub use images::{frames_place, is_image, list_images, natural_key, read_image};
 pub use live::{Options as LiveOptions, Outage};
 
 use crate::ffmpeg::{self, Process};
@@ -99,6 +99,8 @@ pub struct Stream {
     pub appearance: Appearance,
     /// How its samples of more than 8 bits became levels.
     pub levels: Levels,
+    /// That of the first frame, in microseconds.
+    pub first_timestamp: Option<i64>,
 }
 
 enum Message {
@@ -147,6 +149,12 @@ impl Input {
         }
         let source = open_source(path).with_context(|| format!("cannot read {name}"))?;
         Self::start(name, source.0, source.1, timing)
+    }
+
+    /// Opens a file that ffmpeg can seek in, from about `time` after its start.
+    pub fn open_at(path: &Path, timing: Timing, time: Duration) -> Result<Self> {
+        let (decoder, process) = piped::open(piped::Source::FileFrom(path, time))?;
+        Self::start(path.display().to_string(), Box::new(decoder), Some(process), timing)
     }
 
     /// Takes frames from any decoder.
@@ -235,6 +243,12 @@ impl Input {
         Ok(Some(&self.current))
     }
 
+    /// Puts the next frame in `frame` without a copy, and returns whether there was one.
+    pub fn swap_next(&mut self, frame: &mut VideoFrame) -> Result<bool> {
+        let has_come = self.next()?.is_some();
+        Ok(has_come.then(|| std::mem::swap(frame, &mut self.current)).is_some())
+    }
+
     /// A warning, once the end is reached, if the source was truncated or partly unreadable.
     pub fn damage(&self) -> Option<String> {
         self.damage.as_ref().map(|cause| {
@@ -310,7 +324,7 @@ fn decode_all(
             Some(clock) => clock,
             None => {
                 let stream = describe(&frame, decoder.header(), timing);
-                messages.send(Message::Opened(stream))?;
+                messages.send(Message::Opened(Stream { first_timestamp: timestamp, ..stream }))?;
                 clock.insert(Clock::new(stream.rate))
             }
         };
@@ -331,5 +345,6 @@ fn describe(first: &VideoFrame, header: Header, timing: Timing) -> Stream {
         duration,
         appearance: first.appearance,
         levels: header.levels,
+        first_timestamp: None,
     }
 }

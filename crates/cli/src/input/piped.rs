@@ -21,6 +21,8 @@ const READ_AHEAD: usize = 128 << 20;
 
 pub enum Source<'a> {
     File(&'a Path),
+    /// A file, from this time after its start.
+    FileFrom(&'a Path, Duration),
     /// It may be silent for `timeout`. With `knows_rate`, the rate is not measured.
     Address {
         address: &'a Address,
@@ -57,6 +59,10 @@ pub fn open_watched(
     match source {
         // An absolute path is never taken for an option or a protocol.
         Source::File(file) => _ = command.arg("-i").arg(path::absolute(file)?),
+        Source::FileFrom(file, time) => {
+            command.args(["-ss", &format!("{}us", time.as_micros())]);
+            command.arg("-i").arg(path::absolute(file)?);
+        }
         Source::Address { address, timeout, knows_rate } => {
             address.add_to(&mut command, timeout, knows_rate)?
         }

@@ -1,6 +1,7 @@
 //! The index, appended to as the analysis goes.
 
 use crate::analysis::Recorder;
+use crate::archive::times::Start;
 use crate::input::Input;
 use crate::output::Destination;
 use crate::video::{Rate, VideoFrame};
@@ -8,7 +9,7 @@ use crate::{fingerprint, interrupt, pictures};
 use anyhow::{Context, Result};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use stillwatch::summarize::{IndexWriter, Source};
+use stillwatch::summarize::{IndexWriter, Observation, Source};
 use stillwatch::{Config, Detector};
 
 /// All that decides what an analysis finds, as the keys and values that an index keeps.
@@ -60,15 +61,25 @@ impl IndexLog {
         Ok(())
     }
 
-    /// A recorder for one of several inputs, which leaves the index open.
+    /// Notes that the next frames are of `source`.
+    pub fn begin_source(&mut self, source: &Source) {
+        self.writer.begin_source(source);
+    }
+
+    pub fn push(&mut self, observation: &Observation) -> Result<()> {
+        self.writer.push(observation);
+        append(&self.writer.take(), &mut self.file, &mut self.copy)
+    }
+
+    /// A recorder that leaves the index open.
     pub fn part(&mut self) -> Box<dyn Recorder + '_> {
         Box::new(Part(self))
     }
 
-    /// Marks the index as complete unless the analysis was stopped, and returns the copy and the file.
-    pub fn close(mut self) -> Result<(Vec<u8>, Option<Destination>)> {
+    /// Marks the index as complete if it `is_whole`, and returns the copy and the file.
+    pub fn close(mut self, is_whole: bool) -> Result<(Vec<u8>, Option<Destination>)> {
         self.flush()?;
-        if !interrupt::requested() {
+        if is_whole {
             append(&self.writer.finish(), &mut self.file, &mut self.copy)?;
         }
         Ok((self.copy.unwrap_or_default(), self.file.map(|(_, destination)| destination)))
@@ -94,18 +105,23 @@ fn append(
 
 impl Recorder for IndexLog {
     fn record(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<()> {
-        if let Some(mut source) = self.next_source.take() {
+        let awaited = self.next_source.take();
+        if let Some(source) = &frame.recording {
+            self.begin_source(source);
+        } else if let Some(mut source) = awaited {
+            let start =
+                frame.utc.and_then(|utc| Start::new(&utc.to_zoned(jiff::tz::TimeZone::system())));
+            Start::assign(start, &mut source);
             if source.fingerprint.is_empty() {
                 source.fingerprint = fingerprint::of_first_frame(frame);
             }
-            self.writer.begin_source(&source);
+            self.begin_source(&source);
         }
-        self.writer.push(&detector.observation());
-        append(&self.writer.take(), &mut self.file, &mut self.copy)
+        self.push(&detector.observation())
     }
 
     fn finish(self: Box<Self>) -> Result<Option<Destination>> {
-        Ok(self.close()?.1)
+        Ok(self.close(!interrupt::requested())?.1)
     }
 
     fn abandon(mut self: Box<Self>) -> Result<Option<Destination>> {

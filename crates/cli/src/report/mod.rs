@@ -1,59 +1,75 @@
-//! One page that works offline: a player, an activity timeline and the events.
+//! One page that works offline: a player, a timeline, a heat map and the events.
 //!
-//! Pictures are written into it as they are met, so none is held in memory.
+//! Pictures are written into it as they are chosen, so few are held in memory.
 
+mod choice;
 mod data;
+mod pictures;
 mod thumbnail;
 
 use crate::console;
 use crate::output::Destination;
-use crate::summarize::Review;
+use crate::summarize::{Episode, Review, episodes};
 use crate::video::VideoFrame;
 use anyhow::{Context, Result};
 use base64::prelude::BASE64_STANDARD;
 use base64::write::EncoderWriter;
+use data::Figure;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use pictures::{Picture, Pictures};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{self, Path};
-use stillwatch::summarize::Event;
-use thumbnail::Wanted;
 
 /// A video up to this size goes into the page. A larger one would be slow to open, and is linked.
 const MAX_EMBEDDED_BYTES: u64 = 32 << 20;
 
+const SCRIPT: &str = concat!(
+    include_str!("script/times.js"),
+    include_str!("script/player.js"),
+    include_str!("script/timeline.js"),
+    include_str!("script/cards.js"),
+    include_str!("script/places.js"),
+    include_str!("script/filters.js"),
+    include_str!("script/page.js"),
+);
+
 pub struct Report<'a> {
     review: Review<'a>,
-    events: Vec<&'a Event>,
-    /// With the earliest last.
-    wanted: Vec<Wanted>,
-    /// Where each event's box is in its pictures, once one has been made.
-    outlines: Vec<Option<[f32; 4]>>,
+    episodes: Vec<Episode<'a>>,
+    pictures: Pictures,
+    /// For each episode, its pictures so far.
+    figures: Vec<Vec<Figure>>,
     out: BufWriter<Box<dyn Write>>,
     destination: Destination,
 }
 
 impl<'a> Report<'a> {
     pub fn create(review: Review<'a>, destination: Destination) -> Result<Self> {
-        let covered = review.index.events().iter().filter(|it| review.pace.covers_event(it));
-        let events: Vec<_> = covered.collect();
-        let (wanted, outlines) = (thumbnail::wanted(review, &events), vec![None; events.len()]);
+        let episodes = episodes(review.index, review.pace);
+        let (pictures, figures) =
+            (Pictures::plan(review, &episodes), vec![Vec::new(); episodes.len()]);
         let mut out = destination.open().with_context(|| destination.failure())?;
         let page = include_str!("page.html").replace("/* style */", include_str!("page.css"));
         out.write_all(page.as_bytes()).with_context(|| destination.failure())?;
-        Ok(Self { review, events, wanted, outlines, out, destination })
+        Ok(Self { review, episodes, pictures, figures, out, destination })
     }
 
-    pub fn last_frame_needed(&self) -> Option<u64> {
-        self.wanted.first().map(|wanted| wanted.frame)
+    pub fn frames_needed(&self) -> impl Iterator<Item = u64> + '_ {
+        self.pictures.frames_needed()
     }
 
-    /// Takes the source's next frame, and any pictures that are wanted of it.
+    /// Takes a frame of the source, later than the last, for any pictures that are wanted of it.
     pub fn show(&mut self, number: u64, frame: &VideoFrame) -> Result<()> {
-        while let Some(Wanted { event, side, .. }) = self.wanted.pop_if(|it| it.frame == number) {
-            let (jpeg, outline) = thumbnail::around(self.events[event].bounds, frame)?;
-            self.outlines[event] = Some(outline);
-            self.embed(&format!("{side}-{event}"), &jpeg[..])?;
+        for Picture { card, caption, frame, thumbnail } in self.pictures.show(number, frame)? {
+            let Some(card) = card else {
+                self.embed("scene-picture", &thumbnail.jpeg[..])?;
+                continue;
+            };
+            let id = format!("picture-{card}-{}", self.figures[card].len());
+            self.embed(&id, &thumbnail.jpeg[..])?;
+            let time = data::seconds(self.review.time_of(frame));
+            self.figures[card].push(Figure { id, caption, time, outline: thumbnail.outline });
         }
         Ok(())
     }
@@ -77,11 +93,10 @@ impl<'a> Report<'a> {
             }
             None => {}
         }
-        let data = data::describe(self.review, &self.events, &self.outlines, link);
+        let data = data::describe(self.review, &self.episodes, &self.figures, link);
         // Without this character, no name can end the element or start a comment in it.
         let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
-        let script = include_str!("page.js");
-        write!(self.out, "<script type=\"application/json\" id=\"data\">{data}</script>\n<script type=\"module\">\n{script}</script>\n")
+        write!(self.out, "<script type=\"application/json\" id=\"data\">{data}</script>\n<script type=\"module\">\n{SCRIPT}</script>\n")
             .and_then(|()| self.out.flush())
             .with_context(|| self.destination.failure())?;
         Ok(self.destination)

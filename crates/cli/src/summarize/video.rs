@@ -1,43 +1,52 @@
 //! The summary's frames, with the time, the speed and the events drawn in.
 
-use super::{Place, Review};
+use super::{Review, episodes};
+use crate::archive::times::wall_clock;
 use crate::canvas::{Canvas, Colour};
 use crate::output::{Destination, VideoWriter};
 use crate::video::{VideoFrame, timecode};
 use anyhow::Result;
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::{ops::Range, time::Duration};
 use stillwatch::Rect;
-use stillwatch::summarize::{Event, Shot};
+use stillwatch::summarize::{Cells, Event, Shot};
 
 /// The shots over which one speed is shown.
 const SPEED_GROUP: usize = 6;
 
-/// An event that is on screen for a time.
-struct Mark<'a> {
-    event: &'a Event,
+/// A box that is on screen for a time.
+struct Mark {
     shown: Range<Duration>,
+    /// None for a change of the whole scene.
+    bounds: Option<Rect>,
+    text: String,
+    colour: Colour,
 }
 
-/// The marks of the events that the summary slows for, with the earliest last.
-fn marks<'a>(Review { index, pace, .. }: Review<'a>) -> Vec<Mark<'a>> {
-    let (mut marks, mut clearings) = (Vec::new(), HashMap::new());
-    let mut next_scene_change = Duration::MAX;
-    for event in index.events().iter().rev() {
-        let after = event.time.saturating_add(pace.event_hold.max(pace.event_margin));
-        let mut shown = event.moment().saturating_sub(pace.event_margin)..after;
-        match event.kind.as_str() {
-            // An object that is never cleared may have been forgotten when the view changed.
-            "abandoned" => shown.end = clearings.remove(&event.id).unwrap_or(next_scene_change),
-            "cleared" => drop(clearings.insert(event.id, event.time)),
-            "scene_change" => next_scene_change = event.time,
-            _ => {}
+/// The marks of the episodes that the summary slows for, with the earliest last.
+fn marks(Review { index, pace, .. }: Review<'_>) -> Vec<Mark> {
+    let (mut marks, hold) = (Vec::new(), pace.event_hold.max(pace.event_margin));
+    for episode in episodes(index, pace).iter().filter(|episode| episode.is_chosen(pace)) {
+        let mut mark = |event: &Event, name: &str, shown, colour| {
+            let id = if event.id > 0 { format!(" #{}", event.id) } else { String::new() };
+            let bounds = (!event.is("scene_change") && !event.is("signal")).then_some(event.bounds);
+            marks.push(Mark { shown, bounds, text: name.replace('_', " ") + &id, colour });
+        };
+        let first = episode.first;
+        let before = episode.start().saturating_sub(pace.event_margin);
+        let around = before..first.time.saturating_add(hold);
+        match first.kind.as_str() {
+            "abandoned" => {
+                mark(first, "object", before..first.time.min(episode.end), Colour::AMBER);
+                mark(first, "abandoned", first.time..episode.end, Colour::RED);
+                // Left on for longer, the box would frame whoever passes the empty place.
+                let gone = episode.end..episode.end.saturating_add(hold);
+                episode.last.inspect(|last| mark(last, "cleared", gone, Colour::WHITE));
+            }
+            "removed" => mark(first, "removed", around, Colour::BLUE),
+            _ if first.is("motion") => mark(first, "motion", around, Colour::GREEN),
+            kind => mark(first, kind, around, Colour::WHITE),
         }
-        if event.is("cleared") {
-            shown.start = event.time;
-        }
-        marks.extend(pace.slows_for(event).then_some(Mark { event, shown }));
     }
     marks.sort_by_key(|mark| Reverse(mark.shown.start));
     marks
@@ -47,8 +56,8 @@ pub struct SummaryVideo<'a> {
     review: Review<'a>,
     /// Those that are yet to be written.
     shots: &'a [Shot],
-    coming: Vec<Mark<'a>>,
-    showing: Vec<Mark<'a>>,
+    coming: Vec<Mark>,
+    showing: Vec<Mark>,
     canvas: Canvas,
     picture: VideoFrame,
     writer: VideoWriter,
@@ -61,7 +70,7 @@ impl<'a> SummaryVideo<'a> {
         Self { review, shots, coming, showing, canvas, picture, writer }
     }
 
-    /// Takes the source's next frame, and writes it if the schedule keeps it.
+    /// Takes a frame of the source, later than the last, and writes it if the schedule keeps it.
     pub fn show(&mut self, number: u64, frame: &VideoFrame) -> Result<()> {
         let Some((shot, later)) = self.shots.split_first().filter(|it| it.0.frame == number) else {
             return Ok(());
@@ -82,33 +91,36 @@ impl<'a> SummaryVideo<'a> {
         while let Some(mark) = self.coming.pop_if(|mark| mark.shown.start <= now) {
             self.showing.push(mark);
         }
-        self.showing.retain(|mark| now <= mark.shown.end);
+        self.showing.retain(|mark| now < mark.shown.end);
 
         canvas.load(frame)?;
-        let mut caption =
-            format!("{}  {}", timecode(now), speed_text(review.schedule.shots(), shot));
-        if review.index.sources().len() > 1 {
-            let Place { recording, time } = review.place_of(shot.frame);
+        let (index, size) = (review.index, frame.layout().size());
+        let clock = wall_clock(index, now).map(|time| time.strftime("%F %T").to_string());
+        let speed = speed_text(review.schedule.shots(), shot);
+        let mut caption = format!("{}  {speed}", clock.unwrap_or_else(|| timecode(now)));
+        if let Some((recording, time)) = index.locate(now).filter(|_| index.sources().len() > 1) {
             caption += &format!("  file {} {}", recording + 1, timecode(time));
         }
-        for Mark { event, .. } in &self.showing {
-            let (name, colour) = match event.kind.as_str() {
-                "scene_change" => {
-                    caption += "  scene change";
-                    continue;
-                }
-                "abandoned" if now < event.time => ("object", Colour::AMBER),
-                kind @ "abandoned" => (kind, Colour::RED),
-                kind @ "removed" => (kind, Colour::BLUE),
-                _ if event.is("motion") => ("motion", Colour::GREEN),
-                kind => (kind, Colour::WHITE),
+        for Mark { bounds, text, colour, .. } in &self.showing {
+            let Some(bounds) = *bounds else {
+                caption += &format!("  {text}");
+                continue;
             };
-            let id = if event.id > 0 { format!(" #{}", event.id) } else { String::new() };
-            canvas.labelled_box(event.bounds, &format!("{name}{id}"), colour);
+            // Whoever handles an object stands above it in the picture, or walks in front of it.
+            let (outer, plate) = (canvas.outline(bounds, *colour), canvas.label_size(text));
+            let x = outer.x.min(size.width.saturating_sub(plate.width));
+            let plate = Rect::new(x, outer.bottom(), plate.width, plate.height);
+            let moving = index.activity_at(shot.frame).map(|activity| activity.cells);
+            if plate.bottom() > size.height
+                || moving.is_some_and(|it| it.meets(&Cells::under(plate, size)))
+            {
+                caption += &format!("  {text}");
+            } else {
+                canvas.label(plate.x, plate.y, text, *colour);
+            }
         }
         canvas.label(0, 0, &caption, Colour::BLACK);
 
-        let size = frame.layout().size();
         let share = (shot.frame + 1) as f64 / review.index.frames() as f64;
         let (width, height) = ((share * size.width as f64) as usize, size.height.div_ceil(120));
         canvas.fill(Rect::new(0, size.height - height, width, height), Colour::AMBER);

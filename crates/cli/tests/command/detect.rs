@@ -144,7 +144,10 @@ fn the_demo_finds_its_bag_with_no_other_program() {
         Vec::from_iter(kinds.filter(|it| !it.starts_with("motion"))),
         ["abandoned", "cleared"]
     );
-    assert_has(&String::from_utf8(folder.read("d/report.html")).unwrap(), &["id=\"after-1\""]);
+    assert_has(
+        &String::from_utf8(folder.read("d/report.html")).unwrap(),
+        &["\"caption\":\"Picked up\""],
+    );
     assert_eq!(image::image_dimensions(folder.path("d/demo.png")).unwrap(), (640, 360));
     let mut animation = gif::Decoder::new(std::io::Cursor::new(folder.read("d/demo.gif"))).unwrap();
     let delays = std::iter::from_fn(|| Some(animation.read_next_frame().unwrap()?.delay));

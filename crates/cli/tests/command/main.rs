@@ -1,5 +1,6 @@
 //! The command, run as a user runs it. Tests that need ffmpeg are marked as ignored.
 
+mod archive;
 mod detect;
 mod eval;
 #[cfg(target_os = "linux")]

@@ -93,13 +93,28 @@ fn a_bag_is_left_reported_and_taken_in_real_time_and_the_rest_is_fast() {
 }
 
 #[test]
+fn no_label_covers_the_place_above_an_object_where_its_bearer_stands() {
+    let folder = indexed_folder();
+    folder.run("summarize in.y4m --index in.swi --out s.y4m");
+    let (frames, shown) = (numbered_frames(), sources(&folder, "s.y4m"));
+    let above = 20 * SIZE.width..84 * SIZE.width;
+    let pictures = pictures(&folder, "s.y4m");
+    assert!(
+        pictures
+            .iter()
+            .zip(shown)
+            .all(|(it, frame)| it[above.clone()] == frames[frame][above.clone()])
+    );
+}
+
+#[test]
 fn an_index_gives_the_same_summary_with_no_analysis_under_any_name() {
     let folder = indexed_folder();
     folder.run("summarize in.y4m --alarm-after 5 --out direct.y4m --index own.swi");
     assert_eq!(index(&folder, "own.swi"), index(&folder, "in.swi"));
     folder.write("copy.y4m", folder.read("in.y4m"));
     let said = folder.run("summarize copy.y4m --index in.swi --threads 2 --out again.y4m");
-    assert!(!said.contains("foreground"), "{said}");
+    assert!(!said.contains("indexed"), "{said}");
     assert!(folder.read("again.y4m") == folder.read("direct.y4m"));
 }
 
@@ -111,7 +126,6 @@ fn an_index_of_another_video_or_other_settings_is_refused_and_kept() {
     folder.write("other.y4m", other);
     for (words, cause) in [
         ("other.y4m --index in.swi", "another video"),
-        ("in.y4m in.y4m --index in.swi", "another number of recordings"),
         ("in.y4m --index in.swi --alarm-after 30", "alarm_after = 5, not 30"),
         ("in.y4m --index in.swi --alarm-after 5 --frame-rate 5", "--frame-rate = none, not 5"),
         ("in.y4m --index other.y4m", "not a Stillwatch index"),
@@ -124,14 +138,16 @@ fn an_index_of_another_video_or_other_settings_is_refused_and_kept() {
 }
 
 #[test]
-fn an_index_that_a_crash_cut_short_is_used_as_far_as_it_goes() {
+fn an_index_that_a_crash_cut_short_is_finished() {
     let folder = indexed_folder();
     let whole = folder.read("in.swi");
-    folder.write("cut.swi", &whole[..whole.len() - 5]);
+    folder.write("cut.swi", &whole[..whole.len() - 150]);
     let said = folder.run("summarize in.y4m --index cut.swi --out s.y4m --report r.html");
-    assert_has(&said, &["cut.swi is unfinished"]);
-    assert!(plays_in_real_time(&sources(&folder, "s.y4m"), 30));
-    assert_eq!(report_data(&folder, "r.html")["complete"], false);
+    assert_has(&said, &["the index is unfinished; going on from 00:0"]);
+    assert!(plays_in_real_time(&sources(&folder, "s.y4m"), 120));
+    let [finished, whole] = ["cut.swi", "in.swi"].map(|name| index(&folder, name));
+    assert!(finished.is_complete());
+    assert_eq!((finished.events(), finished.foreground()), (whole.events(), whole.foreground()));
 }
 
 #[test]
@@ -162,9 +178,11 @@ fn events_are_filtered_by_kind_and_time() {
     assert_eq!(slow(""), [false, true, true]);
     assert_eq!(slow("--kinds cleared"), [false, false, true]);
     assert!(slow("--kinds motion")[0]);
-    assert_eq!(slow("--to 0:10 --report r.html"), [false, true, false]);
+    assert_eq!(slow("--to 0:10"), [false, true, false]);
+    // The bag is there all through this stretch, though nothing is reported in it.
+    slow("--from 9.5 --to 10.5 --report r.html");
     let events = report_data(&folder, "r.html")["events"].to_string();
-    assert!(events.contains("abandoned") && !events.contains("cleared"), "{events}");
+    assert!(events.contains("abandoned") && !events.contains("motion"), "{events}");
 }
 
 #[test]

@@ -10,8 +10,10 @@ use stillwatch_frame::Point;
 /// A track is on one side once it is this share of its width from the line, so that someone who
 /// dithers on the line counts once.
 const CLEARANCE: f32 = 0.25;
+/// How far down its box a track's feet are, as for the detector's own lines.
+const FEET: f32 = 0.95;
 
-/// Where the middle of a box's lower edge is from a line.
+/// Where a track's feet are from a line.
 #[derive(Clone, Copy)]
 struct Offset {
     /// From 0 at the line's first point to 1 at its second.
@@ -21,7 +23,8 @@ struct Offset {
 }
 
 fn offset(point: &TrackPoint, [from, to]: [Point; 2]) -> Offset {
-    let (x, y) = (point.bounds.centre().x - from.x, point.bounds.bottom() as f32 - from.y);
+    let feet = point.bounds.y as f32 + FEET * point.bounds.height as f32;
+    let (x, y) = (point.bounds.centre().x - from.x, feet - from.y);
     let (run, rise) = (to.x - from.x, to.y - from.y);
     let square = run * run + rise * rise;
     Offset {
