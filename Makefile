@@ -31,13 +31,17 @@ endif
 version := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 abi := $(shell sed -n 's/^.define STILLWATCH_ABI_VERSION //p' include/stillwatch.h)
 soname := libstillwatch.so.$(abi)
-shared := libstillwatch.so.$(version)
+# As usual, the file's name starts with its soname: the ABI version stands for the major one.
+shared := $(soname).$(word 2,$(subst ., ,$(version))).$(word 3,$(subst ., ,$(version)))
 built := $(CARGO_TARGET_DIR)/$(TARGET:%=%/)$(profile)
 sources := $(shell find crates -name '*.rs' -o -name Cargo.toml) Cargo.toml Cargo.lock Makefile
 
+# The fifth byte of an ELF file is 1 for 32 bits, and 2 for 64.
 fill = sed -e 's|@VERSION@|$(version)|; s|@SHARED@|$(shared)|; s|@SONAME@|$(soname)|' \
-	-e "s|@LIBDIR@|$$(realpath -ms '$(LIBDIR)')|" \
-	-e "s|@INCLUDEDIR@|$$(realpath -ms '$(INCLUDEDIR)')|" \
+	-e "s|@PREFIX@|$$(realpath -ms '$(PREFIX)')|" \
+	-e "s|@PREFIX_TO_LIB@|$$(realpath -ms --relative-to='$(PREFIX)' '$(LIBDIR)')|" \
+	-e "s|@PREFIX_TO_INCLUDE@|$$(realpath -ms --relative-to='$(PREFIX)' '$(INCLUDEDIR)')|" \
+	-e "s|@POINTER_BYTES@|$$((4 * $$(od -An -tu1 -j4 -N1 $(built)/libstillwatch_capi.so)))|" \
 	-e "s|@LIB_TO_INCLUDE@|$$(realpath -ms --relative-to='$(LIBDIR)' '$(INCLUDEDIR)')|"
 
 .PHONY: all install force
