@@ -142,7 +142,8 @@ typedef struct stillwatch_frame {
   struct stillwatch_layout layout;
   // Its black and white.
   stillwatch_range range;
-  // How many low bits of each GRAY16 sample are in use, from 8 to 16. Zero is 16.
+  // How many low bits of each GRAY16 sample are in use, from 8 to 16. With zero, a detector finds
+  // that out from the frames, and other handles take 16.
   uint32_t bit_depth;
   // Not zero if timestamp_ns is set. Frames without one are a period of `frame_rate` apart.
   uint32_t has_timestamp;

@@ -1,13 +1,15 @@
-// Stillwatch as a cv::BackgroundSubtractor. A user of MOG2 changes one line:
+// Stillwatch as a cv::BackgroundSubtractorMOG2. A user of MOG2 changes one line:
 //
-//     cv::Ptr<cv::BackgroundSubtractor> subtractor = stillwatch::createBackgroundSubtractor();
+//     cv::Ptr<cv::BackgroundSubtractorMOG2> subtractor = stillwatch::createBackgroundSubtractorMOG2();
 //
 // SPDX-License-Identifier: MIT OR Apache-2.0
 
 #ifndef STILLWATCH_OPENCV_HPP
 #define STILLWATCH_OPENCV_HPP
 
+#include <locale>
 #include <opencv2/video/background_segm.hpp>
+#include <sstream>
 
 #include "stillwatch.hpp"
 
@@ -31,51 +33,63 @@ inline Frame borrow(const cv::Mat &image) {
   return Frame(layout, image.data, size, image.step[0]);
 }
 
-// The first image decides the size and type. Another is then refused, until clear().
-class BackgroundSubtractor : public cv::BackgroundSubtractor {
+// Has all of MOG2's methods, and keeps what has stopped in the mask. The first image decides the
+// size and type. Another is then refused, until clear().
+class BackgroundSubtractor : public cv::BackgroundSubtractorMOG2 {
  public:
   explicit BackgroundSubtractor(const Config &config = Config(), bool detectShadows = true)
-      : detector_(Detector::deferred(config)), shadows_(detectShadows) {}
+      : parameters_(cv::createBackgroundSubtractorMOG2(500, 16, detectShadows)),
+        detector_(Detector::deferred(config)) {
+    parameters_->setNMixtures(std::stoi(config.get("modes")));
+  }
 
   // Writes 255 for foreground, 127 for shadow and 0 for the rest. A negative rate learns as the
   // settings say, 0 learns nothing, and 1 starts again from this image.
   void apply(cv::InputArray image, cv::OutputArray fgmask, double learningRate = -1) override {
     cv::Mat input = image.getMat();
+    int type = input.type();
+    if (follows(input)) clear();
+    if (input.depth() == CV_32F) input.convertTo(input, CV_8U);
     Frame frame = borrow(input);
-    try {
-      detector_.apply(frame, learningRate);
-    } catch (const Error &error) {
-      bool changed = error.status() == STILLWATCH_ERROR_LAYOUT_CHANGED;
-      CV_Error(cv::Error::StsBadArg, std::string(error.what()) + (changed ? " (call clear())" : ""));
-    }
+    as_opencv([&] { detector_.apply(frame, learningRate); });
     fgmask.create(input.size(), CV_8UC1);
     cv::Mat mask = fgmask.getMat();
-    shadows_ ? detector_.write_mask_and_shadows(rows(mask)) : detector_.write_mask(rows(mask));
-    type_ = input.type();
+    if (getDetectShadows()) {
+      detector_.write_mask_and_shadows(rows(mask));
+      int shadow = getShadowValue() & 255;
+      if (shadow != STILLWATCH_CLASS_SHADOW) mask.setTo(shadow, mask == STILLWATCH_CLASS_SHADOW);
+    } else {
+      detector_.write_mask(rows(mask));
+    }
+    size_ = input.size();
+    type_ = type;
   }
 
-  // The same, with no learning from the pixels of `knownForegroundMask` that are not zero. It takes
-  // the place of the detector's do-not-learn mask. Older OpenCV has nothing for this to override.
+  // The same, where the pixels of `knownForegroundMask` that are not zero are foreground and are not
+  // learnt. It takes the place of the detector's do-not-learn mask. OpenCV 4.6 has nothing for this
+  // to override.
   void apply(cv::InputArray image, cv::InputArray knownForegroundMask, cv::OutputArray fgmask,
              double learningRate = -1) {
-    cv::Mat known = knownForegroundMask.getMat();
-    if (known.empty() || empty()) return apply(image, fgmask, learningRate);
+    // A copy, since the caller may give one image for both masks.
+    cv::Mat known = knownForegroundMask.getMat().clone();
+    if (known.empty()) return apply(image, fgmask, learningRate);
     CV_Assert(known.type() == CV_8UC1 && known.size() == image.size());
-    Frame plane = borrow(known);
     detail::Owner<Detector> protection(&detector_, [](Detector *protecting) {
       stillwatch_detector_set_do_not_learn_mask(protecting->handle(), nullptr);
     });
-    detector_.set_do_not_learn_mask(plane.planes);
+    if (!empty() && known.size() == size_) detector_.set_do_not_learn_mask(borrow(known).planes);
     apply(image, fgmask, learningRate);
+    fgmask.setTo(255, known);
   }
 
   // The background, of the images' type. It is empty before the first.
   void getBackgroundImage(cv::OutputArray backgroundImage) const override {
     if (empty()) return backgroundImage.release();
     Layout layout = detector_.info().layout;
-    backgroundImage.create(static_cast<int>(layout.height), static_cast<int>(layout.width), type_);
-    cv::Mat background = backgroundImage.getMat();
+    int type = CV_MAT_DEPTH(type_) == CV_32F ? CV_8UC(CV_MAT_CN(type_)) : type_;
+    cv::Mat background(static_cast<int>(layout.height), static_cast<int>(layout.width), type);
     detector_.write_background(layout.format, rows(background));
+    background.convertTo(backgroundImage, type_);
   }
 
   // Forgets the scene. The next image may have any size and type.
@@ -83,26 +97,117 @@ class BackgroundSubtractor : public cv::BackgroundSubtractor {
   bool empty() const override { return detector_.info().awaits_layout != 0; }
   cv::String getDefaultName() const override { return "BackgroundSubtractor.Stillwatch"; }
 
-  bool getDetectShadows() const { return shadows_; }
-  void setDetectShadows(bool detectShadows) { shadows_ = detectShadows; }
-  int getShadowValue() const { return STILLWATCH_CLASS_SHADOW; }
+  // Each setter changes the nearest setting. Each getter gives what was set, or MOG2's default.
+#define STILLWATCH_PARAMETER(Type, Name, key)                        \
+  Type get##Name() const override { return parameters_->get##Name(); } \
+  void set##Name(Type value) override {                              \
+    set(key, value);                                                 \
+    parameters_->set##Name(value);                                   \
+  }
+  STILLWATCH_PARAMETER(int, History, "history")
+  STILLWATCH_PARAMETER(int, NMixtures, "nmixtures")
+  STILLWATCH_PARAMETER(double, BackgroundRatio, "backgroundRatio")
+  STILLWATCH_PARAMETER(double, VarThreshold, "varThreshold")
+  STILLWATCH_PARAMETER(double, VarThresholdGen, "")
+  STILLWATCH_PARAMETER(double, VarInit, "varInit")
+  STILLWATCH_PARAMETER(double, VarMin, "varMin")
+  STILLWATCH_PARAMETER(double, VarMax, "varMax")
+  STILLWATCH_PARAMETER(double, ComplexityReductionThreshold, "complexityReductionThreshold")
+  STILLWATCH_PARAMETER(bool, DetectShadows, "")
+  STILLWATCH_PARAMETER(int, ShadowValue, "")
+  STILLWATCH_PARAMETER(double, ShadowThreshold, "shadowThreshold")
+#undef STILLWATCH_PARAMETER
+
+  // The parameters, in MOG2's own files.
+  using cv::Algorithm::write;
+  void write(cv::FileStorage &storage) const override { parameters_->write(storage); }
+  void read(const cv::FileNode &node) override {
+    parameters_->read(node);
+    follow_parameters();
+  }
 
   // For events, objects and the rest.
   Detector &detector() { return detector_; }
 
+ protected:
+  void follow_parameters() {
+    set("history", getHistory());
+    set("nmixtures", getNMixtures());
+    set("backgroundRatio", getBackgroundRatio());
+    set("varThreshold", getVarThreshold());
+    set("varInit", getVarInit());
+    set("varMin", getVarMin());
+    set("varMax", getVarMax());
+    set("complexityReductionThreshold", getComplexityReductionThreshold());
+    set("shadowThreshold", getShadowThreshold());
+  }
+
+  // OpenCV's own MOG2, which only holds the parameters and never sees an image.
+  cv::Ptr<cv::BackgroundSubtractorMOG2> parameters_;
+  bool follows_any_image_ = false;
+
  private:
+  void set(const std::string &name, double value) {
+    if (name.empty()) return;
+    // Unlike std::to_string, this has a decimal point in every locale.
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    text << value;
+    as_opencv([&] {
+      Config config = detector_.config();
+      config.set("mog2." + name, text.str());
+      if (config.get("modes") == detector_.config().get("modes")) return detector_.reconfigure(config);
+      detector_ = Detector::deferred(config);
+    });
+  }
+
+  // Whether `image` starts the model again.
+  bool follows(const cv::Mat &image) const {
+    return follows_any_image_ && !image.empty() && (image.size() != size_ || image.type() != type_);
+  }
+
+  template <class Call>
+  static void as_opencv(Call call) {
+    try {
+      call();
+    } catch (const Error &error) {
+      bool changed = error.status() == STILLWATCH_ERROR_LAYOUT_CHANGED;
+      CV_Error(cv::Error::StsBadArg, std::string(error.what()) + (changed ? " (call clear())" : ""));
+    }
+  }
+
   static Output rows(cv::Mat &image) {
     return {image.data, borrow(image).planes[0].size, image.step[0]};
   }
 
   Detector detector_;
-  bool shadows_;
+  cv::Size size_;
   int type_ = CV_8UC3;
+};
+
+// As MOG2 does, it lets what has stopped fade with `history`, and starts again at a new size or type.
+class BackgroundSubtractorMOG2 : public BackgroundSubtractor {
+ public:
+  explicit BackgroundSubtractorMOG2(int history = 500, double varThreshold = 16,
+                                    bool detectShadows = true)
+      : BackgroundSubtractor(Config().set("slow_learning", "none").set("static_model", "off")) {
+    parameters_ = cv::createBackgroundSubtractorMOG2(history, varThreshold, detectShadows);
+    follows_any_image_ = true;
+    follow_parameters();
+  }
+
+  cv::String getDefaultName() const override { return parameters_->getDefaultName(); }
 };
 
 inline cv::Ptr<BackgroundSubtractor> createBackgroundSubtractor(const Config &config = Config(),
                                                                 bool detectShadows = true) {
   return cv::makePtr<BackgroundSubtractor>(config, detectShadows);
+}
+
+inline cv::Ptr<BackgroundSubtractorMOG2> createBackgroundSubtractorMOG2(int history = 500,
+                                                                        double varThreshold = 16,
+                                                                        bool detectShadows = true) {
+  return cv::makePtr<BackgroundSubtractorMOG2>(history, varThreshold, detectShadows);
 }
 
 }  // namespace stillwatch

@@ -192,6 +192,7 @@ void the_adapter_follows_the_learning_rate_and_the_known_foreground() {
     auto subtractor = trained();
     cv::Mat mask;
     for (int frame = 0; frame < 50; frame++) subtractor->apply(floor_image(true), protect, mask, rate);
+    subtractor->apply(floor_image(true), mask, 0);
     return mask.at<uint8_t>(IN_BLOCK) == 255;
   };
   CHECK(stays(0, {}) && !stays(0.1, {}) && !stays(1, {}) && stays(0.1, known));
@@ -202,7 +203,7 @@ void case_18_the_adapter_refuses_another_size_until_cleared() {
   cv::Mat grey(20, 30, CV_8UC1, cv::Scalar(9)), mask, background;
   CHECK(throws<cv::Exception>("30×20 GRAY8", [&] { subtractor->apply(grey, mask); }));
   CHECK(throws<cv::Exception>("empty", [&] { subtractor->apply(cv::Mat(), mask); }));
-  CHECK(throws<cv::Exception>("CV_8UC3", [&] { subtractor->apply(cv::Mat(2, 2, CV_32F), mask); }));
+  CHECK(throws<cv::Exception>("CV_8UC3", [&] { subtractor->apply(cv::Mat(2, 2, CV_64F), mask); }));
   subtractor->clear();
   subtractor->apply(grey, mask);
   subtractor->getBackgroundImage(background);

@@ -42,7 +42,7 @@ fn rows_for_two(format: PixelFormat) -> usize {
 pub struct Encoding {
     pub format: Option<PixelFormat>,
     pub full_range: Option<bool>,
-    pub bit_depth: u32,
+    pub bit_depth: Option<u32>,
 }
 
 /// An array that is borrowed as a frame.
@@ -115,7 +115,7 @@ impl<'py> Pixels<'py> {
                 None => Frame::from_array(layout.format, with_channels(array)),
             },
         };
-        let frame = frame.and_then(|frame| frame.with_bit_depth(encoding.bit_depth)).or_raise()?;
+        let frame = frame.and_then(|it| encoding.bit_depth.map_or(Ok(it), |bits| it.with_bit_depth(bits))).or_raise()?;
         Ok(frame.with_range(encoding.range(frame.layout().format)))
     }
 }

@@ -11,7 +11,7 @@ use stillwatch::{Bitmap, Config, ConfigError, Layout, PixelFormat};
 type Core = stillwatch::Detector;
 type Records<'py> = PyResult<Vec<Bound<'py, PyAny>>>;
 /// What pickle keeps beside the snapshot: the format, range, bit depth, shadows and a due restart.
-type Options = (Option<String>, Option<bool>, u32, bool, bool);
+type Options = (Option<String>, Option<bool>, Option<u32>, bool, bool);
 
 /// Finds the foreground, and what moves, is left or is taken, in the frames of one fixed camera.
 ///
@@ -53,14 +53,14 @@ impl Detector {
 #[pymethods]
 impl Detector {
     #[new]
-    #[pyo3(signature = (preset = "default", threads = 1, *, shadows = false, format = None, full_range = None, bit_depth = 16, **settings))]
+    #[pyo3(signature = (preset = "default", threads = 1, *, shadows = false, format = None, full_range = None, bit_depth = None, **settings))]
     fn new(
         preset: &str,
         threads: u32,
         shadows: bool,
         format: Option<&str>,
         full_range: Option<bool>,
-        bit_depth: u32,
+        bit_depth: Option<u32>,
         settings: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
         let mut config = Config::preset(preset).or_raise()?;
@@ -324,14 +324,14 @@ impl Detector {
 
     /// The detector that made a snapshot. The options that describe arrays are not in snapshots.
     #[staticmethod]
-    #[pyo3(signature = (snapshot, threads = None, *, shadows = false, full_range = None, bit_depth = 16))]
+    #[pyo3(signature = (snapshot, threads = None, *, shadows = false, full_range = None, bit_depth = None))]
     fn restore(
         py: Python<'_>,
         snapshot: &[u8],
         threads: Option<u32>,
         shadows: bool,
         full_range: Option<bool>,
-        bit_depth: u32,
+        bit_depth: Option<u32>,
     ) -> PyResult<Self> {
         let core = py.detach(|| match threads {
             Some(threads) => Core::restore_with_threads(snapshot, threads),

@@ -77,6 +77,13 @@ def test_the_background_comes_back_in_the_frames_format(format, encode):
     assert np.abs(error[..., :3] if error.ndim == 3 else error).mean() < 2
 
 
+@pytest.mark.parametrize("bits", [10, 12, 14])
+def test_data_of_fewer_bits_needs_no_setting(bits):
+    expected, _ = play(Detector(), CLIP, lambda image: image[..., 1])
+    masks, _ = play(Detector(), CLIP, lambda image: image[..., 1].astype(np.uint16) << bits - 8)
+    assert expected[-1][ON_BAG] == 255 and (masks != expected).mean() < 0.001
+
+
 def test_bit_depth_and_range_are_honoured():
     detector = Detector(bit_depth=10)
     detector.apply(np.full((8, 8), 400, np.uint16))

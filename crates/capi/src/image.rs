@@ -83,7 +83,8 @@ pub struct stillwatch_frame {
     pub layout: stillwatch_layout,
     /// Its black and white.
     pub range: stillwatch_range,
-    /// How many low bits of each GRAY16 sample are in use, from 8 to 16. Zero is 16.
+    /// How many low bits of each GRAY16 sample are in use, from 8 to 16. With zero, a detector finds
+    /// that out from the frames, and other handles take 16.
     pub bit_depth: u32,
     /// Not zero if timestamp_ns is set. Frames without one are a period of `frame_rate` apart.
     pub has_timestamp: u32,

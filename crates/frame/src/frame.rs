@@ -187,6 +187,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Says that only the low `bits` of each [`PixelFormat::Gray16`] sample are in use.
+    /// Without this, a detector finds them by a [`Window`].
     pub fn with_bit_depth(self, bits: u32) -> Result<Self, FrameError> {
         let window = Window::new(0, bits.wrapping_sub(8)).ok_or(FrameError::BitDepth(bits))?;
         Ok(Self { window: Some(window), ..self })

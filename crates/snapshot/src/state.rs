@@ -86,6 +86,15 @@ pub struct State {
     /// Whether the next frame decides the size and format.
     #[prost(bool, tag = "31")]
     pub awaits_layout: bool,
+    /// The sample of 16-bit grey that is level 0.
+    #[prost(uint32, tag = "40")]
+    pub black_sample: u32,
+    /// How many times the range of samples from there on is halved, from all 16 bits.
+    #[prost(uint32, tag = "41")]
+    pub unused_bits: u32,
+    /// Whether no frame of 16-bit grey has yet shown those two.
+    #[prost(bool, tag = "42")]
+    pub awaits_samples: bool,
 }
 
 /// One setting, as text.

@@ -80,7 +80,7 @@ impl Detector {
             return Err(Error::LayoutChanged { expected, given });
         }
         self.reset();
-        self.pipeline.start(&self.engine, &self.plan, picture);
+        self.pipeline.start(&self.engine, &self.plan, &picture.following(&mut self.window));
         self.pipeline.models.end_training();
         self.pipeline.statics.iter_mut().for_each(|statics| statics.trust_background());
         Ok(())
@@ -96,7 +96,7 @@ impl Detector {
     }
 
     fn bid_farewell(&mut self) {
-        self.coarse = None;
+        (self.coarse, self.window) = (None, None);
         let in_input =
             |report: Report| Report { bounds: self.plan.to_input(report.bounds), ..report };
         self.farewells.extend(self.pipeline.farewells().map(in_input));

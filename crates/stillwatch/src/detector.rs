@@ -12,6 +12,7 @@ use crate::{
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Engine, Level, Memory};
+use stillwatch_frame::Window;
 use stillwatch_region::statics::{MAX_OBJECTS, MAX_REPORTS, Policy, Report, ReportKind};
 
 /// The most events that the stages give in one frame, beside one of motion for each zone.
@@ -52,6 +53,8 @@ pub struct Detector {
     pub(crate) zoning: Zoning,
     /// Whether the next frame decides the size and format.
     pub(crate) awaits_layout: bool,
+    /// The samples of 16-bit grey that are analysed, once a frame has shown them.
+    pub(crate) window: Option<Window>,
 }
 
 impl Detector {
@@ -78,6 +81,7 @@ impl Detector {
             coarse: None,
             zoning,
             awaits_layout: false,
+            window: None,
         };
         detector.change_ignore_mask(|_, _| ());
         Ok(detector)
@@ -97,6 +101,7 @@ impl Detector {
     /// no more than a second, or twice the step before. A frozen picture is such a gap.
     pub fn apply(&mut self, frame: &Frame<'_>) -> Result<Mask<'_>, Error> {
         self.admit(frame)?;
+        let frame = &frame.following(&mut self.window);
         self.sharpen_before(frame);
         let Self { engine, plan, clock, pipeline, events, restarted, farewells, .. } = self;
         clock.arrive(frame.timestamp(), plan.frame_period());

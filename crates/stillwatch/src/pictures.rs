@@ -38,7 +38,7 @@ impl Detector {
         stride: usize,
     ) -> Result<(), Error> {
         let (scale, gain) = (self.plan.scale, self.pipeline.camera.gain);
-        Ok(stillwatch_frame::export(
+        stillwatch_frame::export(
             Layout { format, ..self.plan.layout },
             range,
             out,
@@ -50,6 +50,15 @@ impl Detector {
                     |value: u8, black: f32| (black + (f32::from(value) - black) * gain + 0.5) as u8;
                 [expose(luma, 0.0), expose(cb, 128.0), expose(cr, 128.0)]
             },
-        )?)
+        )?;
+        if let Some(window) = self.window.filter(|_| format == crate::PixelFormat::Gray16) {
+            let Layout { width, height, .. } = self.plan.layout;
+            for row in out.chunks_mut(stride).take(height) {
+                for sample in &mut row.as_chunks_mut::<2>().0[..width] {
+                    *sample = window.sample(sample[0]).to_ne_bytes();
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -72,3 +72,36 @@ fn shadows_are_127_and_all_foreground_is_255() {
         .for_each(|class| *class = 0);
     assert_eq!(mask, classes);
 }
+
+#[test]
+fn sixteen_bit_frames_need_no_bit_depth_even_after_a_snapshot() {
+    let scene = Scene::new(SIZE, 1).with(Actor::block(20, 20).at(30, 40).during(3.0..60.0));
+    let layout = Layout::new(PixelFormat::Gray16, SIZE.width, SIZE.height);
+    for (black, step) in [(0, 4), (0, 16), (0, 64), (7800, 2)] {
+        let samples = |frame: u32| {
+            let picture = scene.render(f64::from(frame) / 25.0).i420();
+            Vec::from_iter(
+                picture.data()[..SIZE.area()].iter().map(|&it| black + step * u16::from(it)),
+            )
+        };
+        let mut detector = Detector::new(layout, Config::default()).unwrap();
+        for frame in 0..90 {
+            let bytes = Vec::from_iter(samples(frame).into_iter().flat_map(u16::to_ne_bytes));
+            let count = detector.apply(&Frame::packed(layout, &bytes).unwrap()).unwrap().count();
+            assert!(
+                if frame < 75 { count == 0 } else { count.abs_diff(400) < 60 },
+                "{step} {frame}: {count}"
+            );
+            if frame == 80 {
+                detector = Detector::restore(&detector.snapshot().unwrap()).unwrap();
+            }
+        }
+        let (mut background, range) = (vec![0; layout.packed_len()], stillwatch::Range::Full);
+        detector.write_background(layout.format, range, &mut background, 2 * SIZE.width).unwrap();
+        let errors = background.as_chunks().0.iter().zip(samples(0));
+        let error: usize = errors
+            .map(|(&bytes, sample)| usize::from(u16::from_ne_bytes(bytes).abs_diff(sample) / step))
+            .sum();
+        assert!(error < 4 * SIZE.area(), "{step}: {error}");
+    }
+}

@@ -21,6 +21,7 @@ from ._native import (
     presets,
     settings,
 )
+from .mog2 import BackgroundSubtractorMOG2, createBackgroundSubtractorMOG2
 from .records import (
     Blob,
     Box,
@@ -41,6 +42,7 @@ from .records import (
 )
 
 __all__ = [
+    "BackgroundSubtractorMOG2",
     "Blob",
     "Box",
     "Crop",
@@ -67,6 +69,7 @@ __all__ = [
     "Track",
     "ZoneCounts",
     "__version__",
+    "createBackgroundSubtractorMOG2",
     "memory_needed",
     "presets",
     "settings",

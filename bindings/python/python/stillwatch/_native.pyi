@@ -68,7 +68,7 @@ class Detector:
         shadows: bool = False,
         format: str | None = None,
         full_range: bool | None = None,
-        bit_depth: int = 16,
+        bit_depth: int | None = None,
         **settings: object,
     ) -> Detector: ...
     def apply(
@@ -128,7 +128,7 @@ class Detector:
         *,
         shadows: bool = False,
         full_range: bool | None = None,
-        bit_depth: int = 16,
+        bit_depth: int | None = None,
     ) -> Detector: ...
 
 @final

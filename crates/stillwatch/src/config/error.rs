@@ -65,7 +65,7 @@ pub fn ordered(low: (&str, f64), high: (&str, f64)) -> Result<(), ConfigError> {
 }
 
 /// The known key that the fewest edits turn `key` into.
-fn nearest<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> &'a str {
+pub fn nearest<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> &'a str {
     let edits = |known: &&str| {
         let mut row: Vec<usize> = (0..=known.len()).collect();
         // No key is nearly this long, and the cut bounds the work.

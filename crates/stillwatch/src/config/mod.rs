@@ -3,6 +3,7 @@
 mod error;
 mod keyed;
 mod line;
+mod mog2;
 mod presets;
 mod retired;
 pub(crate) mod shape;
@@ -190,6 +191,8 @@ impl Config {
             shape::set(&mut self.zones, key, value)
         } else if let Some(key) = shape::split::<Line>(key) {
             shape::set(&mut self.lines, key, value)
+        } else if let Some(name) = key.strip_prefix(mog2::PREFIX) {
+            mog2::set(self, name, value)
         } else {
             keyed::set(self, "", key, value)
         }

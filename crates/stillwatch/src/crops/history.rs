@@ -83,7 +83,7 @@ impl History {
             self.len -= 1;
         }
         let (still, picture) = (&mut self.stills[self.len], &mut self.scratch);
-        picture.import(&detector.engine, frame, self.scale);
+        picture.import(&detector.engine, &frame.following(&mut { detector.window }), self.scale);
         let layout = still.layout;
         export(layout, Range::Full, &mut still.data, layout.width, |x, y| picture.pixel(x, y))?;
         still.time = now;

@@ -9,7 +9,11 @@ impl Detector {
     pub(super) fn describe(&self) -> State {
         let Self { plan, clock, pipeline, .. } = self;
         let (preset, settings) = settings::split(&plan.config);
+        let (black, shift) = self.window.unwrap_or_default().parts();
         let mut state = State {
+            black_sample: black.into(),
+            unused_bits: 8 - shift,
+            awaits_samples: self.window.is_none(),
             format: plan.layout.format as u32,
             width: plan.layout.width as u32,
             height: plan.layout.height as u32,

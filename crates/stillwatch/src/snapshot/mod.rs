@@ -25,6 +25,7 @@ use crate::{Detector, Error, Layout, PixelFormat};
 use alloc::vec::Vec;
 use error::refusal;
 use stillwatch_compute::OutOfMemory;
+use stillwatch_frame::Window;
 use stillwatch_snapshot::{Snapshot, Writer};
 
 /// The version of the snapshots that this build writes, and the newest that it reads.
@@ -146,5 +147,8 @@ fn restore(bytes: &[u8], threads: Option<u32>) -> Result<Detector, Error> {
         detector.rebuild(&snapshot)?;
     }
     detector.awaits_layout = state.awaits_layout;
+    let window = Window::new(state.black_sample as u16, 8_u32.wrapping_sub(state.unused_bits));
+    let window = window.ok_or(SnapshotError::State("too many unused bits"))?;
+    detector.window = (format == PixelFormat::Gray16 && !state.awaits_samples).then_some(window);
     Ok(detector)
 }
