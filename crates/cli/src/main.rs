@@ -14,6 +14,7 @@ mod fingerprint;
 mod index;
 mod input;
 mod interrupt;
+mod mot;
 mod output;
 mod pictures;
 mod record;

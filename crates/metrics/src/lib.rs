@@ -16,6 +16,7 @@ extern crate alloc;
 mod bounds;
 mod confusion;
 pub mod events;
+mod matching;
 mod measure;
 mod ranking;
 pub mod tracks;

@@ -30,6 +30,9 @@ pub struct Args {
     /// The frame rate of the labelled video [default: that of the video that the labels name]
     #[arg(long, value_name = "RATE")]
     frame_rate: Option<Rate>,
+    /// Score tracks by the rules of MOT20, in which class 6 is a distractor too
+    #[arg(long)]
+    mot20: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -38,7 +41,7 @@ pub fn run(args: &Args) -> Result<()> {
     ensure!(!is_text || args.rival.is_empty(), "--rival ranks masks, and not events or tracks");
     let figures = match extension.as_deref() {
         Some("json") => events::score(&args.result, &args.truth, args.alarm_after, args.frame_rate),
-        _ if is_text => tracks::score(&args.result, &args.truth),
+        _ if is_text => tracks::score(&args.result, &args.truth, args.mot20),
         _ if args.rival.is_empty() && !dataset::is_dataset(&args.truth) => {
             masks::score(&args.result, &args.truth)
         }

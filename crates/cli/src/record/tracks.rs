@@ -26,7 +26,8 @@ impl TrackLog {
         for track in detector.tracks() {
             let (frame, id, Rect { x, y, width, height }) =
                 (detector.frames(), track.id, track.bounds);
-            // The format's last columns are a confidence, and a place in the world that we lack.
+            // The format counts pixels from 1. It ends with a confidence and a place in the world.
+            let (x, y) = (x + 1, y + 1);
             writeln!(self.out, "{frame},{id},{x},{y},{width},{height},1,-1,-1,-1")?;
         }
         self.out.flush()

@@ -100,3 +100,14 @@ fn cdnet_results_may_cover_only_the_scored_frames_and_its_roi_counts() {
     folder.write("highway/temporalROI.txt", "2 3");
     folder.refuses("eval m highway", &["m ends after 1 frames"]);
 }
+
+#[test]
+fn a_track_on_a_distractor_is_neither_right_nor_wrong() {
+    let folder = Folder::new();
+    folder.write("gt.txt", "1,1,0,0,10,30,1,1,1\n1,2,50,0,10,30,0,7,1\n1,3,90,0,10,30,0,6,0.5\n");
+    folder.write("t.txt", "1,7,0,0,10,30\n1,8,50,0,10,30\n1,9,90,0,10,30\n");
+    assert_eq!(scores(&folder, "t.txt gt.txt")["spurious"], 1);
+    assert_eq!(scores(&folder, "t.txt gt.txt --mot20")["mota"], 1.0);
+    folder.write("t.txt", "1,7,0,0,10,30\n1,7,50,0,10,30\n");
+    folder.refuses("eval t.txt gt.txt", &["id 7", "twice", "frame 1"]);
+}

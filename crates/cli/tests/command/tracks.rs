@@ -15,6 +15,7 @@ fn tracks_count_frames_from_one_and_are_drawn_in_the_overlay() {
     let [30, 1, x, y, width, height, 1, -1, -1, -1] = rows[rows.len() - 1][..] else {
         panic!("{rows:?}")
     };
+    let (x, y) = (x - 1, y - 1);
     let bounds = stillwatch::Rect::new(x as usize, y as usize, width as usize, height as usize);
 
     assert!(scene(SIZE).bounds(1, time_of(29)).unwrap().iou(bounds) > 0.6, "{bounds:?}");
