@@ -350,7 +350,7 @@ typedef struct stillwatch_blob {
   float centroid_y;
 } stillwatch_blob;
 
-// What a track seems to be, from its shape.
+// The broad class of a track's label.
 typedef uint32_t stillwatch_track_kind;
 
 // How a track's box was found in the last frame.
@@ -376,6 +376,8 @@ typedef struct stillwatch_track {
   stillwatch_track_state state;
   // Zero.
   uint32_t reserved;
+  // What a detector has called it, or "person" or "vehicle" where the mask shows that, or "".
+  char label[32];
 } stillwatch_track;
 
 // An object that is at rest in the scene now.
@@ -478,6 +480,41 @@ typedef struct stillwatch_hit {
   // The object's or track's label, or "".
   char label[32];
 } stillwatch_hit;
+
+// An object that the host's detector has found.
+typedef struct stillwatch_detection {
+  // Its left edge, in the pixels of the whole frame.
+  float x;
+  // Its top edge.
+  float y;
+  // Its width.
+  float width;
+  // Its height.
+  float height;
+  // The detector's confidence, from 0 to 1.
+  float score;
+  // What it is, ending in NUL. People must be "person".
+  char label[32];
+} stillwatch_detection;
+
+// Why a part of a frame is worth a look.
+typedef uint32_t stillwatch_request_reason;
+
+// A part of the last frame that the host's object detector should examine.
+typedef struct stillwatch_request {
+  // sizeof(stillwatch_request).
+  uint32_t struct_size;
+  // Why.
+  stillwatch_request_reason reason;
+  // The index of the frame.
+  uint64_t frame;
+  // The id of the static object for an alarm, and otherwise of the track.
+  uint64_t id;
+  // The part to examine. It is square if the frame allows.
+  struct stillwatch_rect area;
+  // The box of the object or track.
+  struct stillwatch_rect subject;
+} stillwatch_request;
 
 // Takes the next `size` bytes, which last for the call alone. Returns 0, or else to give up. It
 // may not throw, jump, or make an Exclusive call on the handle.
@@ -642,13 +679,13 @@ typedef int (*stillwatch_sink)(void *context, const void *data, size_t size);
 // Everything from 0 to 255.
 #define STILLWATCH_RANGE_FULL 2
 
-// Neither of the others, or not yet wholly in view.
+// Something else, or there is too little evidence to say.
 #define STILLWATCH_TRACK_UNKNOWN 0
 
-// Much taller than wide.
+// A person.
 #define STILLWATCH_TRACK_PEDESTRIAN 1
 
-// About as wide as tall, or wider.
+// A vehicle of any sort.
 #define STILLWATCH_TRACK_VEHICLE 2
 
 // From blobs of its own.
@@ -674,6 +711,15 @@ typedef int (*stillwatch_sink)(void *context, const void *data, size_t size);
 
 // A track crossed the line.
 #define STILLWATCH_HIT_CROSSING 4
+
+// An object is about to raise an alarm.
+#define STILLWATCH_REQUEST_ALARM 0
+
+// No detector has named a track.
+#define STILLWATCH_REQUEST_NEW 1
+
+// A track shares its blob with others.
+#define STILLWATCH_REQUEST_MERGED 2
 
 // The call did its work.
 #define STILLWATCH_OK 0
@@ -1229,6 +1275,23 @@ void stillwatch_hits_free(struct stillwatch_hits *hits);
 stillwatch_status stillwatch_hits_get(const struct stillwatch_hits *hits,
                                       size_t number,
                                       struct stillwatch_hit *out);
+
+// Gives all that an object detector found in `area` of the frame of this index, or in all of it for
+// NULL. The frame is the next, or one of the last 512. Call it with a `count` of 0 if nothing was
+// found; `found` may then be NULL. Up to 1024 detections from 64 calls take effect with the next
+// frame. It needs the setting `detections`, and a library built with that feature. Exclusive.
+stillwatch_status stillwatch_detector_add_detections(struct stillwatch_detector *detector,
+                                                     uint64_t frame,
+                                                     const struct stillwatch_rect *area,
+                                                     const struct stillwatch_detection *found,
+                                                     size_t count);
+
+// Gives request number `index` of up to 8, the most urgent first. Returns STILLWATCH_END after the
+// last. A request leaves the list when it is answered. There are none without the setting
+// `detections`. Shared.
+stillwatch_status stillwatch_detector_request(const struct stillwatch_detector *detector,
+                                              size_t index,
+                                              struct stillwatch_request *out);
 
 // Gives `sink` the bytes of stillwatch_detector_snapshot() in order, a few rows at a time, so that
 // they are never all in memory. `context` is passed on, and may be NULL. Shared.

@@ -25,10 +25,12 @@ using Evidence = stillwatch_evidence;
 using Extent = stillwatch_extent;
 using Hit = stillwatch_hit;
 using Info = stillwatch_info;
+using Detection = stillwatch_detection;
 using Layout = stillwatch_layout;
 using LineCounts = stillwatch_line_counts;
 using Plane = stillwatch_plane;
 using Rect = stillwatch_rect;
+using Request = stillwatch_request;
 using Shot = stillwatch_shot;
 using Source = stillwatch_source;
 using Track = stillwatch_track;
@@ -243,6 +245,15 @@ class Detector {
   std::vector<Blob> blobs() const { return detail::list<Blob>(stillwatch_detector_blob, handle()); }
   std::vector<Track> tracks() const {
     return detail::list<Track>(stillwatch_detector_track, handle());
+  }
+  std::vector<Request> requests() const {
+    return detail::list<Request>(stillwatch_detector_request, handle());
+  }
+  // All that an object detector found in a frame, or in the part of it that `area` gives.
+  void add_detections(uint64_t frame, const std::vector<Detection> &found,
+                      const Rect *area = nullptr) {
+    detail::check(
+        stillwatch_detector_add_detections(handle(), frame, area, found.data(), found.size()));
   }
   bool in_motion(const char *zone = nullptr) const {
     int moving = 0;

@@ -112,6 +112,25 @@ void the_wrapper_reaches_lines_and_zones() {
   CHECK(throws<stillwatch::Error>("no line `gate`", [&] { detector.line_counts("gate"); }));
 }
 
+void the_wrapper_takes_a_second_opinion() {
+  Config config;
+  config.set("detections", "on");
+  Detector detector(LAYOUT, config);
+  Picture picture;
+  int number = 0;
+  while (number < 200 && detector.requests().empty()) detector.apply(render(&picture, 0, number++, 999));
+  auto request = detector.requests().at(0);
+  CHECK(request.reason == STILLWATCH_REQUEST_NEW && request.frame + 1 == detector.info().frames);
+  auto box = request.subject;
+  stillwatch::Detection fox{float(box.x), float(box.y), float(box.width), float(box.height), 0.9f, "fox"};
+  CHECK(throws<stillwatch::Error>("label", [&] { detector.add_detections(0, {{1, 1, 9, 9, 1, ""}}); }));
+  CHECK(throws<stillwatch::Error>("next frame", [&] { detector.add_detections(999, {fox}); }));
+  detector.add_detections(request.frame, {fox}, &request.area);
+  CHECK(detector.requests().empty());
+  detector.apply(render(&picture, 0, number, 999));
+  CHECK(detector.tracks().at(0).label == std::string("fox"));
+}
+
 void the_wrapper_reaches_the_stages() {
   Picture floor, picture;
   stillwatch_frame background = render(&floor, 0, 0, 1), frame = render(&picture, 0, 1, 1);
@@ -225,6 +244,7 @@ int main() {
   events_and_objects_own_their_names();
   the_wrapper_gives_an_alarms_crops();
   the_wrapper_reaches_lines_and_zones();
+  the_wrapper_takes_a_second_opinion();
   the_wrapper_reaches_the_stages();
   the_wrapper_reaches_indexes_and_summaries();
   the_adapter_labels_pixels_as_mog2_does();

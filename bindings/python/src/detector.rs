@@ -172,6 +172,30 @@ impl Detector {
         self.core.tracks().map(|track| records::track(py, track)).collect()
     }
 
+    /// The parts of the last frame that an object detector should examine, the most urgent first.
+    /// There are none without the setting `detections`.
+    #[getter]
+    fn requests<'py>(&self, py: Python<'py>) -> Records<'py> {
+        self.core.requests().map(|request| records::request(py, request)).collect()
+    }
+
+    /// Takes all that an object detector found in `area` of a frame, as `(box, label, score)` in the
+    /// frame's pixels. By default that is the whole of the last frame. It needs the setting `detections`.
+    #[pyo3(signature = (found, *, frame = None, area = None))]
+    fn add_detections(
+        &mut self,
+        found: &Bound<'_, PyAny>,
+        frame: Option<u64>,
+        area: Option<[usize; 4]>,
+    ) -> PyResult<()> {
+        let last = self.started()?.frames().saturating_sub(1);
+        // One more than the limit is enough to be refused.
+        let found = found.try_iter()?.take(stillwatch::MAX_DETECTIONS + 1);
+        let found = found.map(|it| records::read_detection(&it?)).collect::<PyResult<Vec<_>>>()?;
+        let area = area.map(|[x, y, width, height]| stillwatch::Rect::new(x, y, width, height));
+        self.core.add_detections(frame.unwrap_or(last), area, found).or_raise()
+    }
+
     /// The grid of motion cells, with 255 where a moving blob is. None without the setting `motion`.
     #[getter]
     fn motion_cells<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray2<u8>>> {

@@ -160,5 +160,29 @@ pub fn blob(py: Python<'_>, blob: Blob) -> Record<'_> {
 pub fn track(py: Python<'_>, track: Track) -> Record<'_> {
     let (velocity, since) = ((track.velocity.x, track.velocity.y), track.since.as_secs_f64());
     let (kind, state) = (track.kind.name(), track.state.name());
-    make(py, "Track", (track.id, bounds(py, track.bounds)?, velocity, kind, state, since))
+    make(
+        py,
+        "Track",
+        (
+            track.id,
+            bounds(py, track.bounds)?,
+            velocity,
+            kind,
+            state,
+            since,
+            track.label.as_ref().map(stillwatch::Label::name),
+        ),
+    )
+}
+
+pub fn request(py: Python<'_>, request: stillwatch::Request) -> Record<'_> {
+    let (area, subject) = (bounds(py, request.area)?, bounds(py, request.subject)?);
+    make(py, "Request", (area, request.frame, request.reason.name(), request.id, subject))
+}
+
+pub fn read_detection(record: &Bound<'_, PyAny>) -> PyResult<stillwatch::Detection> {
+    let (bounds, label, score): ([f32; 4], String, f32) = record.extract()?;
+    let label =
+        stillwatch::Label::new(&label).map_err(|error| Error::new_err(error.to_string()))?;
+    Ok(stillwatch::Detection { bounds, label, score })
 }

@@ -48,7 +48,7 @@ impl stillwatch_detector {
         Ok(&need(detector, "detector")?.inner)
     }
 
-    fn get_mut(detector: Option<&mut Self>) -> Outcome<&mut Detector> {
+    pub(crate) fn get_mut(detector: Option<&mut Self>) -> Outcome<&mut Detector> {
         Ok(&mut need(detector, "detector")?.inner)
     }
 }

@@ -28,6 +28,8 @@ mod results;
 mod rules;
 #[cfg(feature = "search")]
 mod search;
+#[cfg(feature = "detections")]
+mod second_opinion;
 mod snapshot;
 mod status;
 mod summary;
@@ -52,6 +54,8 @@ pub use results::*;
 pub use rules::*;
 #[cfg(feature = "search")]
 pub use search::*;
+#[cfg(feature = "detections")]
+pub use second_opinion::*;
 pub use snapshot::*;
 pub use status::*;
 pub use summary::*;

@@ -87,13 +87,13 @@ pub unsafe extern "C" fn stillwatch_detector_write_motion_cells(
     })
 }
 
-/// What a track seems to be, from its shape.
+/// The broad class of a track's label.
 pub type stillwatch_track_kind = u32;
-/// Neither of the others, or not yet wholly in view.
+/// Something else, or there is too little evidence to say.
 pub const STILLWATCH_TRACK_UNKNOWN: stillwatch_track_kind = 0;
-/// Much taller than wide.
+/// A person.
 pub const STILLWATCH_TRACK_PEDESTRIAN: stillwatch_track_kind = 1;
-/// About as wide as tall, or wider.
+/// A vehicle of any sort.
 pub const STILLWATCH_TRACK_VEHICLE: stillwatch_track_kind = 2;
 
 /// How a track's box was found in the last frame.
@@ -129,10 +129,14 @@ pub struct stillwatch_track {
     pub state: stillwatch_track_state,
     /// Zero.
     pub reserved: u32,
+    /// What a detector has called it, or "person" or "vehicle" where the mask shows that, or "".
+    pub label: [c_char; 32],
 }
 
 // SAFETY: it starts with its size, and holds only numbers.
-unsafe impl Growable for stillwatch_track {}
+unsafe impl Growable for stillwatch_track {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, label);
+}
 
 /// Gives track number `index` of the last frame. Returns STILLWATCH_END after the last. There are
 /// none without the setting `tracking`. Shared.
@@ -162,6 +166,7 @@ pub unsafe extern "C" fn stillwatch_detector_track(
                 TrackState::Resting => STILLWATCH_STATE_RESTING,
             },
             reserved: 0,
+            label: crate::label_text(track.label),
         }))
     };
     // SAFETY: the caller lends the struct.

@@ -15,6 +15,11 @@ use stillwatch::{Detector, Event, EventKind, Line, LineCounts, Rect, Zone, ZoneC
 
 /// An output that follows the analysis frame by frame.
 pub trait Recorder {
+    /// Tells `detector` what it should know before the next frame.
+    fn prepare(&mut self, _: &mut Detector) -> Result<()> {
+        Ok(())
+    }
+
     /// Takes a frame that `detector` has just analysed.
     fn record(&mut self, frame: &VideoFrame, detector: &Detector) -> Result<()>;
 
@@ -125,6 +130,7 @@ fn analyse(
             progress.note(format!("{}  the video changes {change}", timecode(frame.time)));
             detector.restart(layout)?;
         }
+        each(recorders, |it| it.prepare(detector))?;
         let foreground = detector.apply(&frame.borrowed())?.count();
         tally.frames += 1;
         tally.foreground_shares += foreground as f64 / layout.size().area() as f64;

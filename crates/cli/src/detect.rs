@@ -2,6 +2,7 @@
 
 use crate::analysis::Recorder;
 use crate::archive::{Series, times};
+use crate::detections::DetectionFile;
 use crate::input::{Input, LiveOptions, Timing};
 use crate::output::{Content, VideoTarget, refuse_clashes};
 use crate::record::{
@@ -39,6 +40,9 @@ pub struct Args {
     /// Write ONVIF metadata, as one line of XML for each frame; - is standard output
     #[arg(long, value_name = "OUT")]
     onvif: Option<PathBuf>,
+    /// Take an object detector's boxes: MOTChallenge text, or JSON Lines with labels
+    #[arg(long, value_name = "FILE")]
+    detections: Option<PathBuf>,
     /// Write an index as it goes, from which `summarize --index` needs no second analysis
     #[arg(long, value_name = "OUT")]
     index: Option<PathBuf>,
@@ -63,6 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
     let span = args.span.span()?;
     let (mut config, restored) = args.state.restore(&args.settings)?;
     config.tracking |= args.tracks.is_some();
+    config.detections |= args.detections.is_some();
     let series = Series::find(&args.inputs, &args.times)?;
     let inputs =
         args.inputs.iter().map(PathBuf::as_path).chain(series.iter().flat_map(Series::files));
@@ -72,8 +77,10 @@ pub fn run(args: &Args) -> Result<()> {
             .into_iter()
             .chain([&args.evidence.evidence])
             .flat_map(Option::as_deref);
-    let (inputs, outputs) =
-        (inputs.chain(args.state.input()), outputs.chain(args.state.save.as_deref()));
+    let (inputs, outputs) = (
+        inputs.chain(args.state.input()).chain(args.detections.as_deref()),
+        outputs.chain(args.state.save.as_deref()),
+    );
     refuse_clashes(&Vec::from_iter(inputs), &Vec::from_iter(outputs))?;
     let saver = args.state.saver()?;
     let masks =
@@ -92,6 +99,9 @@ pub fn run(args: &Args) -> Result<()> {
     args.pictures.apply(&mut detector, stream)?;
 
     let (size, mut recorders) = (stream.layout.size(), Vec::<Box<dyn Recorder>>::new());
+    if let Some(path) = &args.detections {
+        recorders.push(Box::new(DetectionFile::read(path, &detector)?));
+    }
     if let Some(target) = masks {
         recorders.push(Box::new(MaskVideo::new(target.create(size, stream.rate)?)));
     }

@@ -7,6 +7,7 @@ mod colour;
 mod console;
 mod demo;
 mod detect;
+mod detections;
 mod eval;
 mod evidence;
 mod ffmpeg;

@@ -236,6 +236,9 @@ pub struct Track {
     /// Input pixels a second down.
     #[prost(float, tag = "5")]
     pub velocity_y: f32,
+    /// Its label, if the host has an object detector. Empty for none.
+    #[prost(string, tag = "6")]
+    pub label: String,
 }
 
 impl State {

@@ -164,7 +164,7 @@ impl Detector {
             return Err(ConfigError::NeedsTracking.into());
         }
         // Tracking that a rule has turned on outlives the rule.
-        config.tracking |= config.needs_tracking() || old.needs_tracking();
+        config.tracking |= config.needs_tracking() || old.needs_tracking() || old.detections;
         if let Some(key) = old.fixed_difference(&config) {
             return Err(ConfigError::Fixed(key).into());
         }

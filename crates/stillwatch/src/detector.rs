@@ -142,6 +142,7 @@ impl Detector {
         self.sharpen();
         self.name_bearers();
         self.apply_zoning(scene_change);
+        self.retire_detections();
         Ok(self.mask())
     }
 

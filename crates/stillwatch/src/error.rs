@@ -40,6 +40,9 @@ pub enum Error {
         /// The mask's.
         given: Size,
     },
+    /// Detections are impossible, or too many.
+    #[error(transparent)]
+    Detection(#[from] crate::DetectionError),
     /// No present object has this id.
     #[error("there is no static object with id {0}")]
     UnknownObject(u64),

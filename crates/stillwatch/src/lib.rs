@@ -39,6 +39,7 @@ mod onvif;
 mod pictures;
 mod pipeline;
 mod rules;
+mod second_opinion;
 mod snapshot;
 mod subtractor;
 mod zoning;
@@ -58,7 +59,9 @@ pub use event::{
 pub use mask::{Class, Mask};
 #[cfg(feature = "onvif")]
 pub use onvif::OnvifWriter;
+pub use pipeline::{MAX_DETECTION_DELAY, MAX_DETECTIONS, MAX_LOOKS};
 pub use rules::{LineCounts, ZoneCounts};
+pub use second_opinion::{DetectionError, MAX_REQUESTS, Request};
 pub use snapshot::{MAX_SMALL_SNAPSHOT_BYTES, MAX_SNAPSHOT_BYTES, SNAPSHOT_VERSION, SnapshotError};
 pub use stillwatch_frame::{
     Bitmap, DepthPlane, Frame, FrameError, Layout, MAX_PIXELS, MAX_SIDE, PixelFormat, PlaneRef,
@@ -68,4 +71,7 @@ pub use stillwatch_gmm_core as mixture;
 pub use stillwatch_models as models;
 pub use stillwatch_region::statics::MAX_OBJECTS;
 pub use stillwatch_summarize as summarize;
-pub use stillwatch_track::{Blob, Kind as TrackKind, MAX_BLOBS, MAX_TRACKS, Track, TrackState};
+pub use stillwatch_track::{
+    Blob, Detection, Kind as TrackKind, MAX_BLOBS, MAX_TRACKS, Reason as RequestReason, Track,
+    TrackState,
+};

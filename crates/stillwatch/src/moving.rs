@@ -109,7 +109,7 @@ impl Detector {
         self.pipeline.movement.as_ref()
     }
 
-    fn tracking(&self) -> Option<&Tracking> {
+    pub(crate) fn tracking(&self) -> Option<&Tracking> {
         self.movement()?.tracking.as_ref()
     }
 }

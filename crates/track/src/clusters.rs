@@ -1,6 +1,6 @@
 //! Gaussian clusters on a map of foreground probability, fitted by EM (after Pece, 2002).
 
-use crate::bell::bell;
+use crate::gaussian::gaussian;
 
 /// The most clusters that are fitted together.
 pub const MAX_CLUSTERS: usize = 8;
@@ -33,7 +33,7 @@ impl Cluster {
     /// The density at a place, as a share of that at the centre.
     fn density(&self, at: [f32; 2]) -> f32 {
         let [right, down] = [0, 1].map(|axis| (at[axis] - self.centre[axis]) / self.spread[axis]);
-        bell(right * right + down * down)
+        gaussian(right * right + down * down)
     }
 }
 

@@ -1,6 +1,6 @@
 //! An adaptive mixture of an object's colours (after McKenna, Raja and Gong, 1999).
 
-use crate::bell::bell;
+use crate::gaussian::gaussian;
 use core::array;
 use stillwatch_compute::persist;
 
@@ -11,7 +11,7 @@ const DARKNESS: f32 = 48.0;
 /// The least standard deviation along each axis of a [`Tint`].
 const LEAST_SIGMA: [f32; AXES] = [0.025, 0.025, 0.06, 0.12];
 /// The density of colours that the model has never seen. It keeps a few from ruling a match.
-const STRANGE: f32 = 1.0;
+const OUTLIER_DENSITY: f32 = 1.0;
 /// Seconds over which the past fades to 1/e.
 const MEMORY: f32 = 3.0;
 /// A match this far below the usual one stops adaptation.
@@ -88,7 +88,7 @@ impl Gaussian {
             let offset = tint[axis] - self.mean[axis];
             offset * offset * self.precision[axis]
         });
-        self.peak * bell((a + b) + (c + d))
+        self.peak * gaussian((a + b) + (c + d))
     }
 }
 
@@ -114,15 +114,15 @@ pub struct ColourModel {
     /// The running mean of the log-likelihood of a pixel.
     usual: f32,
     /// The frames that were learnt.
-    lessons: u32,
+    updates: u32,
 }
 
-persist!(ColourModel { modes, gaussians, usual, lessons });
+persist!(ColourModel { modes, gaussians, usual, updates });
 
 impl ColourModel {
     /// The density of the object's pixels at `tint`.
     pub fn density(&self, tint: Tint) -> f32 {
-        self.gaussians.iter().fold(STRANGE, |sum, gaussian| sum + gaussian.density(tint))
+        self.gaussians.iter().fold(OUTLIER_DENSITY, |sum, gaussian| sum + gaussian.density(tint))
     }
 
     fn log_likelihood(&self, tints: &[Tint]) -> f32 {
@@ -141,7 +141,7 @@ impl ColourModel {
         if tints.is_empty() {
             return false;
         }
-        if self.lessons == 0 {
+        if self.updates == 0 {
             // Modes start as bands from head to foot.
             self.learn(tints, 1.0, |_, Tint([.., down])| {
                 let band = ((down * MODES as f32) as usize).min(MODES - 1);
@@ -150,7 +150,7 @@ impl ColourModel {
             self.usual = self.log_likelihood(tints);
             return true;
         }
-        let (likelihood, early) = (self.log_likelihood(tints), 1.0 / (self.lessons as f32 + 1.0));
+        let (likelihood, early) = (self.log_likelihood(tints), 1.0 / (self.updates as f32 + 1.0));
         let poor = likelihood < self.usual - POOR;
         self.usual += (likelihood - self.usual) * (seconds / PATIENCE).max(early).min(1.0);
         if !poor {
@@ -178,6 +178,6 @@ impl ColourModel {
             mode.blend(seen, 1.0 - rate, rate / tints.len() as f32);
         }
         self.gaussians = self.modes.each_ref().map(Mode::gaussian);
-        self.lessons = self.lessons.saturating_add(1);
+        self.updates = self.updates.saturating_add(1);
     }
 }

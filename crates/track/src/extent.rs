@@ -15,12 +15,12 @@ pub struct Extent {
 
 /// A box, and the number of pixels in it that belong to an object.
 #[derive(Clone, Copy, Debug)]
-pub struct Patch {
+pub struct Region {
     pub extent: Extent,
     pub area: f32,
 }
 
-impl From<&Blob> for Patch {
+impl From<&Blob> for Region {
     fn from(blob: &Blob) -> Self {
         Self { extent: blob.bounds.into(), area: blob.area as f32 }
     }
@@ -63,12 +63,33 @@ impl Extent {
         shared(X) * shared(Y) / self.area()
     }
 
+    pub fn contains(&self, point: [f32; 2]) -> bool {
+        [X, Y].into_iter().all(|axis| (self.low(axis)..self.high(axis)).contains(&point[axis]))
+    }
+
+    /// The shared area over the area that either covers.
+    pub fn iou(&self, other: &Self) -> f32 {
+        let shared = self.share_in(other) * self.area();
+        shared / (self.area() + other.area() - shared)
+    }
+
     /// This box after the least move that, on each axis, puts the shorter of the two within the longer.
     pub fn nested_with(self, other: &Self) -> Self {
         let centre = array::from_fn(|axis| {
             let play = (self.size[axis] - other.size[axis]).abs() / 2.0;
             self.centre[axis].max(other.centre[axis] - play).min(other.centre[axis] + play)
         });
+        Self { centre, ..self }
+    }
+
+    /// The share of the smaller box that lies in the larger.
+    pub fn containment(&self, other: &Self) -> f32 {
+        self.share_in(other).max(other.share_in(self))
+    }
+
+    /// This box, moved as far as it is from `from` to `to`.
+    pub fn moved(self, from: Self, to: Self) -> Self {
+        let centre = [X, Y].map(|axis| self.centre[axis] + to.centre[axis] - from.centre[axis]);
         Self { centre, ..self }
     }
 

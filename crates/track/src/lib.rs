@@ -5,7 +5,7 @@
 //! | [`Blobs`] | the regions of a mask, and which of them move |
 //! | [`Debounce`] | the start and end of motion in one zone |
 //! | [`mark_cells`] | a coarse grid of the cells with motion |
-//! | [`Tracker`] | boxes with lasting ids, from the four parts below |
+//! | [`Tracker`] | boxes with lasting ids, from the four parts below and any detector's boxes |
 //! | [`Kalman`] | an object's position and velocity along one axis |
 //! | [`fit_clusters`] | the places of objects whose blobs have merged |
 //! | [`ColourModel`] | an object's colours |
@@ -36,7 +36,6 @@
 
 extern crate alloc;
 
-mod bell;
 mod blobs;
 mod cells;
 mod clusters;
@@ -44,6 +43,7 @@ mod colour;
 mod debounce;
 mod extent;
 mod footprints;
+mod gaussian;
 mod kalman;
 mod perspective;
 mod tracker;
@@ -56,4 +56,7 @@ pub use debounce::{Debounce, Switch};
 pub use footprints::Footprints;
 pub use kalman::Kalman;
 pub use perspective::{Build, Perspective};
-pub use tracker::{Kind, MAX_TRACKS, Options, Sight, Track, TrackState, Tracker};
+pub use stillwatch_event::Label;
+pub use tracker::{
+    Detection, Kind, Look, MAX_TRACKS, Options, Reason, Sight, Track, TrackState, Tracker,
+};

@@ -6,7 +6,7 @@ use stillwatch_compute::persist;
 const LEAST_EVIDENCE: f32 = 1.0;
 const MEMORY: f32 = 300.0;
 /// The spread of rows, in heights, below which the slope is drawn towards zero.
-const LEAST_SPREAD: f32 = 0.3;
+const LEAST_SPREAD: f32 = 0.1;
 /// A sighting whose height or bulk is off by this share counts for a quarter.
 const TOLERANCE: f32 = 0.2;
 
@@ -19,6 +19,13 @@ pub struct Build {
     pub height: f32,
     /// The number of its pixels.
     pub area: f32,
+}
+
+impl Build {
+    /// How far `height` is from this one, as the size of the logarithm of their ratio.
+    pub(crate) fn oddness(&self, height: f32) -> f32 {
+        libm::logf(height / self.height).abs()
+    }
 }
 
 /// A robust straight line from the row of a person's middle to their height, which is what a camera

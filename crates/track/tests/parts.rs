@@ -74,7 +74,8 @@ fn footprints_name_who_was_there_at_the_time() {
     for step in 0..200 {
         // One walker after another takes the same way, ten seconds apart.
         let (id, bounds) = (1 + step as u64 / 100, Rect::new(step % 100 * 3, 50, 20, 50));
-        let track = Track { id, bounds, velocity: Point::default(), kind, state, since };
+        let track =
+            Track { id, bounds, velocity: Point::default(), kind, label: None, state, since };
         footprints.record(STEP * step as u32, [track].into_iter());
     }
     let nearest =

@@ -82,13 +82,14 @@ fn people_who_cross_keep_their_ids_at_any_size() {
 #[test]
 fn clusters_follow_people_who_join_and_turn_together() {
     let joining = |from, beside| {
-        Actor::walker(18, 48).path([(0.0, from, 20), (3.0, beside, 20), (6.0, beside - 40, 66)])
+        // They have no heads by which to be found.
+        Actor::block(18, 48).path([(0.0, from, 20), (3.0, beside, 20), (6.0, beside - 40, 66)])
     };
     let scene = Scene::new(SIZE, 1).with(joining(30, 84)).with(joining(150, 96));
     for clusters in [true, false] {
         let mut bench = Bench::new(SIZE);
         bench.options.clusters = clusters;
-        assert_eq!(follows_both(&bench.watch(&scene, Rect::default()), &scene, 5), clusters);
+        assert_eq!(follows_both(&bench.watch(&scene, Rect::default()), &scene, 20), clusters);
     }
 }
 
@@ -103,6 +104,50 @@ fn people_who_come_abreast_are_split_but_a_car_behind_a_pole_is_not() {
 
     let scene = Scene::new(SIZE, 1).with(Actor::car(60, 28).path([(0.0, -60, 50), (6.0, 200, 50)]));
     assert_eq!(ids(&Bench::new(SIZE).watch(&scene, Rect::new(100, 0, 5, 120))), [1]);
+}
+
+#[test]
+fn boxes_in_every_fifth_frame_split_one_blob_into_its_objects() {
+    let block = |x| Actor::block(16, 30).path([(0.0, x, 50), (6.0, x + 150, 50)]);
+    let scene = Scene::new(SIZE, 1).with(block(4)).with(block(20));
+    for delay in [0, 1, 4] {
+        let mut bench = Bench::new(SIZE);
+        let tracks = Vec::from_iter((0..60_u32).map(|frame| {
+            let (now, time) = (STEP * frame, STEP * frame.saturating_sub(delay));
+            let detections = [0, 1].map(|actor| {
+                let Rect { x, y, width, height } = scene.bounds(actor, time.as_secs_f64()).unwrap();
+                let bounds = [x, y, width, height].map(|it| it as f32);
+                Detection { bounds, label: Label::new("trolley").unwrap(), score: 0.95 }
+            });
+            let look = Look { area: SIZE.rect(), time, detections: &detections };
+            let looks = (frame >= 25 && frame % 5 == 0).then_some(look).into_iter();
+            bench.blobs.find(&scene.truth(now.as_secs_f64()), None, 4);
+            bench.tracker.update_with(&Sight::of(&bench.blobs), looks, now, STEP, bench.options);
+            Vec::from_iter(bench.tracker.tracks())
+        }));
+        assert_eq!(tracks[24].len(), 1);
+        assert!(follows_both(&tracks, &scene, 25), "{delay} frames late: {:?}", &tracks[25..27]);
+    }
+}
+
+#[test]
+fn labels_need_evidence() {
+    let across = |actor: Actor, y| actor.path([(0.0, 2, y), (6.0, 140, y)]);
+    let labels = |scene: Scene| {
+        let last = Bench::new(SIZE).watch(&scene, Rect::default()).pop().unwrap();
+        Vec::from_iter(last.iter().map(|track| track.label))
+    };
+    // A pigeon is upright too, and three people abreast are as wide as a car.
+    let pigeon = Scene::new(SIZE, 1).with(walker(2, 170, 5)).with(across(Actor::block(6, 12), 90));
+    assert_eq!(labels(pigeon), [Some(Label::PERSON)]);
+    let group = (0..3)
+        .fold(Scene::new(SIZE, 1), |scene, at| scene.with(walker(2 + 15 * at, 120 + 15 * at, 40)));
+    assert_eq!(labels(group), [Some(Label::PERSON); 3]);
+    assert_eq!(labels(Scene::new(SIZE, 1).with(across(Actor::block(18, 48), 40))), [None]);
+    assert_eq!(
+        labels(Scene::new(SIZE, 1).with(across(Actor::car(50, 24), 40))),
+        [Some(Label::VEHICLE)]
+    );
 }
 
 #[test]
@@ -134,7 +179,7 @@ fn what_never_moves_or_does_not_last_gets_no_id() {
 #[test]
 fn a_crowd_past_the_limit_fills_the_list_and_no_more() {
     let (mut bench, mut tracks) = (Bench::new(SIZE), Vec::new());
-    for frame in 0..5 {
+    for frame in 0..9 {
         let crowd = Bitmap::from_fn(SIZE, |x, y| (x + 100 - frame) % 10 < 4 && y % 12 > 3).unwrap();
         tracks = bench.show(&crowd, STEP);
     }

@@ -1,3 +1,4 @@
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, final
 
 import numpy as np
@@ -11,6 +12,7 @@ from .records import (
     Hit,
     LineCounts,
     Observation,
+    Request,
     Schedule,
     Setting,
     Shot,
@@ -93,6 +95,15 @@ class Detector:
     def tracks(self) -> list[Track]: ...
     @property
     def motion_cells(self) -> _Bytes | None: ...
+    @property
+    def requests(self) -> list[Request]: ...
+    def add_detections(
+        self,
+        found: Iterable[tuple[Sequence[float], str, float]],
+        *,
+        frame: int | None = None,
+        area: Sequence[int] | None = None,
+    ) -> None: ...
     def observation(self) -> Observation: ...
     def in_motion(self, zone: str | None = None) -> bool: ...
     def skip(self, *, timestamp: float | None = None) -> None: ...

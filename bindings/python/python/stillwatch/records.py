@@ -132,6 +132,30 @@ class Track:
     kind: Literal["unknown", "pedestrian", "vehicle"]
     state: Literal["visible", "merged", "hidden", "resting"]
     since: float
+    label: str | None = None
+    """What a detector has called it. Otherwise `person` or `vehicle`, if the mask shows that."""
+
+
+class Detection(NamedTuple):
+    """An object that a detector has found."""
+
+    box: Sequence[float]
+    """`x`, `y`, `width` and `height`, in pixels."""
+    label: str
+    """What it is. People must be `person`."""
+    score: float = 1.0
+
+
+@dataclass(frozen=True)
+class Request:
+    """A part of a frame that is worth an object detector's time."""
+
+    area: Box
+    frame: int
+    reason: Literal["alarm", "new", "merged"]
+    id: int
+    """The static object for an alarm, and otherwise the track."""
+    subject: Box
 
 
 @dataclass(frozen=True)

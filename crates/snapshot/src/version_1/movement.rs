@@ -86,5 +86,12 @@ fn read_track(input: &mut Input<'_>) -> Result<Option<Track>, Flaw> {
     let (x, y) = (whole(x - width / 2.0), whole(y - height / 2.0));
     let bounds = Bounds { x, y, width: whole(width), height: whole(height) };
     let shown = id != 0 && seconds_lost <= 0.5 && (travel >= 0.6 || seconds_alone <= 3.0);
-    Ok(shown.then_some(Track { id, since, bounds, velocity_x, velocity_y }))
+    Ok(shown.then_some(Track {
+        id,
+        since,
+        bounds,
+        velocity_x,
+        velocity_y,
+        label: Default::default(),
+    }))
 }

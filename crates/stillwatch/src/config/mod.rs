@@ -163,6 +163,8 @@ keyed! {
     "Tracking":
     /// Follows moving objects, and gives each a box and an id.
     FIXED tracking: bool = false;
+    /// Takes boxes from the host's object detector, and tells it where to look. It turns tracking on.
+    FIXED detections: bool = false;
     /// Seconds for which a track that is out of sight keeps its id.
     LIVE track_memory: f32 = 3.0, 0..=3600;
     /// Follows tracks within a merged blob by Gaussian clusters, and not by prediction alone.

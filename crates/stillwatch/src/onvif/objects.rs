@@ -40,7 +40,7 @@ pub fn in_frame(detector: &Detector) -> Vec<Object> {
     let tracks = detector.tracks().map(|track| Object {
         id: track_id(track.id),
         bounds: track.bounds,
-        label: crate::rules::label_of(&track),
+        label: track.label,
         behaviour: (track.state == TrackState::Resting).then_some(Behaviour::Idle),
     });
     let at_rest = detector.objects().map(|object| Object {

@@ -3,6 +3,7 @@
 pub mod areas;
 mod camera;
 mod change;
+mod detections;
 mod extras;
 mod freeze;
 mod models;
@@ -13,6 +14,7 @@ pub mod plan;
 mod tracking;
 pub mod zone_sensitivity;
 
+pub use detections::{Detections, MAX_DETECTION_DELAY, MAX_DETECTIONS, MAX_LOOKS};
 pub use movement::Movement;
 pub use tracking::Tracking;
 

@@ -58,7 +58,7 @@ fn unless_zero<T: Default + PartialEq>(setting: T, otherwise: T) -> T {
 
 impl Plan {
     pub fn new(layout: Layout, mut config: Config) -> Self {
-        config.tracking |= config.needs_tracking();
+        config.tracking |= config.needs_tracking() || config.detections;
         let areas = Areas::new(&config, layout.size());
         let limit = unless_zero(config.analysis_pixels as usize, usize::MAX);
         let scale = (config.reduction as usize..MAX_SCALE)

@@ -1,7 +1,7 @@
 //! Tracks, and what they tell about static objects: who left one, and which are people.
 
-use super::Movement;
 use super::plan::{Plan, seconds};
+use super::{Detections, Movement, Pipeline};
 use crate::{MAX_OBJECTS, Rect};
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -21,22 +21,43 @@ persist!(Bearer { object, track });
 #[derive(Debug)]
 pub struct Tracking {
     pub tracker: Tracker,
+    detections: Option<Detections>,
     footprints: Footprints,
     bearers: Vec<Bearer>,
 }
 
-persist!(Tracking { tracker, footprints, bearers });
+persist!(Tracking { tracker, footprints, bearers } if_built { detections });
+
+impl Pipeline {
+    /// What the host's object detector has found, if there is one.
+    pub fn detections(&self) -> Option<&Detections> {
+        self.movement.as_ref()?.tracking.as_ref()?.detections()
+    }
+
+    pub fn detections_mut(&mut self) -> Option<&mut Detections> {
+        let tracking = self.movement.as_mut()?.tracking.as_mut()?;
+        tracking.detections.as_mut().filter(|_| cfg!(feature = "detections"))
+    }
+}
 
 impl Tracking {
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
         Ok(Self {
             tracker: Tracker::new(memory, plan.size)?,
+            detections: (cfg!(feature = "detections") && plan.config.detections)
+                .then(|| Detections::new(memory))
+                .transpose()?,
             footprints: Footprints::new(memory)?,
             bearers: memory.list(MAX_OBJECTS)?,
         })
     }
 
+    pub fn detections(&self) -> Option<&Detections> {
+        self.detections.as_ref().filter(|_| cfg!(feature = "detections"))
+    }
+
     pub fn clear(&mut self) {
+        self.detections.iter_mut().for_each(Detections::clear);
         self.tracker.clear();
         self.footprints.clear();
     }
@@ -55,7 +76,12 @@ impl Tracking {
             memory: seconds(plan.config.track_memory),
             min_area: plan.least_blob(None),
         };
-        self.tracker.update(sight, now, elapsed, options);
+        match self.detections.as_ref().filter(|_| cfg!(feature = "detections")) {
+            Some(found) => {
+                self.tracker.update_with(sight, found.arrived(now), now, elapsed, options)
+            }
+            None => self.tracker.update(sight, now, elapsed, options),
+        }
         self.footprints.record(now, self.tracker.tracks());
 
         let objects = || statics.into_iter().flat_map(StaticObjects::objects);

@@ -9,8 +9,6 @@ mod zone;
 
 pub use line::{Crossing, LineCounts, LineRule};
 pub use subject::Subject;
-#[cfg(feature = "onvif")]
-pub use subject::label_of;
 pub use zone::{Phase, Stay, ZoneCounts, ZoneRule};
 
 use crate::config::shape;

@@ -23,22 +23,14 @@ pub struct Subject {
     pub ended: bool,
 }
 
-pub fn label_of(track: &Track) -> Option<Label> {
-    match track.kind {
-        TrackKind::Pedestrian => Some(Label::PERSON),
-        TrackKind::Vehicle => Some(Label::VEHICLE),
-        TrackKind::Unknown => None,
-    }
-}
-
 impl Subject {
     pub fn new(track: &Track, seen: Duration) -> Self {
         let Track { id, bounds, .. } = *track;
-        Self { id, bounds, previous: bounds, label: label_of(track), seen, ended: false }
+        Self { id, bounds, previous: bounds, label: track.label, seen, ended: false }
     }
 
     pub fn see(&mut self, track: &Track, seen: Duration) {
-        (self.bounds, self.label, self.seen) = (track.bounds, label_of(track).or(self.label), seen);
+        (self.bounds, self.label, self.seen) = (track.bounds, track.label.or(self.label), seen);
     }
 
     /// Where it was in the frame before, and where it is.
@@ -63,9 +55,11 @@ impl Subject {
         area >= min_area as usize && (max_area == 0 || area <= max_area as usize)
     }
 
-    /// Whether it has one of `labels`, or the list is empty.
+    /// Whether it has one of `labels`, or the list is empty. A `car` or a `bus` is a `vehicle` too.
     pub fn is_among(&self, labels: &[Label]) -> bool {
-        labels.is_empty() || self.label.is_some_and(|label| labels.contains(&label))
+        let is_vehicle = self.label.map(TrackKind::of) == Some(TrackKind::Vehicle);
+        labels.is_empty()
+            || labels.iter().any(|&it| Some(it) == self.label || is_vehicle && it == Label::VEHICLE)
     }
 
     /// An event about it in the frame that `now` describes.

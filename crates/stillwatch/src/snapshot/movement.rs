@@ -22,12 +22,18 @@ impl Detector {
         let Some(tracking) = &movement.tracking else { return };
         state.last_track_id = tracking.tracker.last_id();
         state.objects.iter_mut().for_each(|object| object.owner = tracking.bearer_of(object.id));
-        state.tracks.extend(self.tracks().map(|track| Track {
-            id: track.id,
-            since: nanoseconds(track.since),
-            bounds: bounds(track.bounds),
-            velocity_x: track.velocity.x,
-            velocity_y: track.velocity.y,
+        state.tracks.extend(self.tracks().map(|track| {
+            Track {
+                id: track.id,
+                since: nanoseconds(track.since),
+                bounds: bounds(track.bounds),
+                velocity_x: track.velocity.x,
+                velocity_y: track.velocity.y,
+                label: track
+                    .label
+                    .filter(|_| self.config().detections)
+                    .map_or_else(Default::default, |label| label.name().into()),
+            }
         }));
     }
 
@@ -50,7 +56,13 @@ impl Detector {
         for track in &state.tracks {
             let (bounds, scale) = (rect(track.bounds, plan.grid()), plan.scale as f32);
             let velocity = Point { x: track.velocity_x / scale, y: track.velocity_y / scale };
-            tracking.tracker.resume(track.id, Duration::from_nanos(track.since), bounds, velocity);
+            tracking.tracker.resume(
+                track.id,
+                Duration::from_nanos(track.since),
+                bounds,
+                velocity,
+                crate::Label::new(&track.label).ok(),
+            );
         }
     }
 }

@@ -5,6 +5,7 @@ mod motion;
 mod onvif;
 mod probability;
 mod rules;
+mod second_opinion;
 mod tracks;
 mod zones;
 

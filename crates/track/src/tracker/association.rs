@@ -17,7 +17,7 @@ const SHARING: f32 = 3.0;
 /// The share of its box that an object must have in a blob to share it.
 const SHARED_SHARE: f32 = 0.4;
 /// How much a tentative track's claim counts beside a confirmed one's.
-const TENTATIVE_STANDING: f32 = 0.2;
+const TENTATIVE_WEIGHT: f32 = 0.2;
 /// The least and the most variance of a predicted position, in areas of the box.
 const VARIANCE: [f32; 2] = [0.04, 0.54];
 /// The cost of a blob that is smaller, or larger, by a factor of e.
@@ -36,8 +36,8 @@ pub struct Association {
     blob_of: [Option<usize>; MAX_TRACKS],
     /// For each blob that no target has, the target that it is a loose piece of.
     pub piece_of: [Option<usize>; MAX_BLOBS],
-    /// For each target and blob, how much the pair would lower the total cost.
-    gains: Box<[[f32; MAX_BLOBS]]>,
+    /// For each target and blob or box, how much the pair would lower the total cost.
+    pub gains: Box<[[f32; MAX_BLOBS]]>,
     optimal: Optimal,
 }
 
@@ -60,15 +60,11 @@ impl Association {
     pub fn update(&mut self, targets: &[Target], sight: &Sight<'_>, sharing: bool) {
         let (blobs, gains) = (sight.blobs.iter().len(), &mut self.gains);
         self.blob_of.fill(None);
-        for ((target, gains), refuge) in targets.iter().zip(&mut *gains).zip(&mut self.blob_of) {
-            *refuge = weigh(target, sight, sharing, &mut gains[..blobs]);
+        for ((target, gains), shared) in targets.iter().zip(&mut *gains).zip(&mut self.blob_of) {
+            *shared = weigh(target, sight, sharing, &mut gains[..blobs]);
         }
-        // Every pair is allowed, so that it is not the number of pairs that is maximised.
-        let matching =
-            self.optimal.assign(targets.len(), blobs, |target, blob| Some(-gains[target][blob]));
-        for (target, blob) in matching.pairs().filter(|&(target, blob)| gains[target][blob] > 0.0) {
-            self.blob_of[target] = Some(blob);
-        }
+        let own = self.assign(targets.len(), blobs);
+        self.blob_of = array::from_fn(|target| own[target].or(self.blob_of[target]));
         // A tentative track gives way to a confirmed one that can explain its blob.
         for (index, _) in targets.iter().enumerate().filter(|(_, target)| !target.is_confirmed()) {
             self.blob_of[index] = self.blob_of[index].filter(|&blob| {
@@ -81,6 +77,14 @@ impl Association {
             let loose = blob < blobs && self.holders(blob).next().is_none();
             loose.then(|| self.whole_of(targets, sight, blob)).flatten()
         });
+    }
+
+    /// For each target, its column in the one-to-one pairing that has the greatest sum of `gains`.
+    pub fn assign(&mut self, targets: usize, columns: usize) -> [Option<usize>; MAX_TRACKS] {
+        let gains = &self.gains;
+        // Every pair is allowed, so that it is not the number of pairs that is maximised.
+        let matching = self.optimal.assign(targets, columns, |row, at| Some(-gains[row][at]));
+        array::from_fn(|target| matching.column_of(target).filter(|&at| gains[target][at] > 0.0))
     }
 
     /// The target that `blob` is most likely a piece of, beside the blob that it has or rests on.
@@ -101,21 +105,21 @@ impl Association {
 
 /// Fills in what `target` gains from having each blob to itself. Returns the one it would else share.
 fn weigh(target: &Target, sight: &Sight<'_>, sharing: bool, gains: &mut [f32]) -> Option<usize> {
-    let (mut refuge, mut least) = (None, MISS);
+    let (mut shared, mut least) = (None, MISS);
     for (index, (blob, slot)) in sight.blobs.iter().zip(&mut *gains).enumerate() {
         *slot = cost(target, blob, sight);
         let inside = || target.extent().share_in(&blob.bounds.into()) > SHARED_SHARE;
         if sharing && target.is_confirmed() && *slot < least && inside() {
-            (refuge, least) = (Some(index), *slot);
+            (shared, least) = (Some(index), *slot);
         }
     }
-    let standing = if target.is_confirmed() { 1.0 } else { TENTATIVE_STANDING };
+    let weight = if target.is_confirmed() { 1.0 } else { TENTATIVE_WEIGHT };
     for (blob, slot) in sight.blobs.iter().zip(gains) {
         let unexplained = (blob.area as f32 / target.area()).min(1.0);
         let otherwise = (least + SHARING * unexplained).min(MISS);
-        *slot = (standing * (otherwise - *slot)).max(0.0);
+        *slot = (weight * (otherwise - *slot)).max(0.0);
     }
-    refuge
+    shared
 }
 
 /// The cost of `target` being in `blob`, which may hold only a part of it, or others as well.

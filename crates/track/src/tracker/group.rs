@@ -2,7 +2,7 @@
 
 use super::sight::Sight;
 use super::target::Target;
-use crate::extent::{Extent, Patch, X, Y};
+use crate::extent::{Extent, Region, X, Y};
 use crate::{Cluster, MAX_CLUSTERS, Sample, Tint, fit_clusters};
 use alloc::vec::Vec;
 use core::array;
@@ -15,6 +15,8 @@ const ROUNDS: usize = 3;
 const SPREAD: [f32; 2] = [0.25, 0.27];
 /// The most by which a group's boxes are taken to be too small or too large for their blob.
 const STRETCH: f32 = 1.5;
+/// A member's pixels lie in its box, enlarged by this.
+const REACH: f32 = 1.1;
 
 /// For each of `members`, its box in `blob` and the number of its pixels that show.
 pub fn locate(
@@ -22,7 +24,7 @@ pub fn locate(
     blob: usize,
     sight: &Sight<'_>,
     samples: &mut Vec<Sample>,
-) -> [Patch; MAX_CLUSTERS] {
+) -> [Region; MAX_CLUSTERS] {
     let whole = Extent::from(sight.blobs.get(blob).bounds);
     let mut places: [Extent; MAX_CLUSTERS] =
         array::from_fn(|index| members[index % members.len()].extent().nested_with(&whole));
@@ -45,11 +47,18 @@ pub fn locate(
     });
     array::from_fn(|index| {
         let size = [X, Y].map(|axis| places[index].size[axis] * stretch[axis]);
-        Patch {
+        Region {
             extent: Extent { size, ..places[index] },
             area: clusters[index].mass * pixels_per_sample,
         }
     })
+}
+
+/// The share of the samples that lie in no member's box.
+pub fn stray_share(members: &[&Target], samples: &[Sample]) -> f32 {
+    let is_stray =
+        |it: &&Sample| !members.iter().any(|member| member.extent().scaled(REACH).contains(it.at));
+    samples.iter().filter(is_stray).count() as f32 / samples.len().max(1) as f32
 }
 
 /// Samples the blob on a square grid, and returns the pixels that each sample stands for.

@@ -1,58 +1,56 @@
 //! Following objects from frame to frame.
 //!
-//! Each frame, every [`target`] is moved on by its Kalman filter and given a blob by
-//! [`association`]. One that has blobs to itself measures them, and those that share a blob are
-//! placed in it as a [`group`]. One with a [`seam`] is split in two. Blobs that are left over start
-//! tentative tracks.
+//! Each frame, every [`target`] is moved on by its Kalman filter. Boxes from the host's
+//! [`detections`], and [`figures`] found in the mask, go to targets by [`recognition`]. Each target is
+//! then given a blob by [`association`]. One that has blobs to itself takes their [`measurement`], and
+//! those that share a blob are placed in it as a [`group`]. One whose [`projection`] shows two objects
+//! is split. Boxes and blobs that are left over start tentative tracks, whose [`lifecycle`] and
+//! [`report`] follow from their [`evidence`].
 
 mod association;
+mod detections;
+mod evidence;
+mod figures;
 mod group;
-mod seam;
+mod history;
+mod lifecycle;
+mod measurement;
+mod projection;
+mod recognition;
+mod report;
+mod requests;
 mod sight;
 mod target;
 mod track;
 
+pub use detections::{Detection, Look};
+pub use requests::Reason;
 pub use sight::Sight;
 pub use track::{Kind, Track, TrackState};
 
-use crate::extent::{Extent, Patch, X, Y};
-use crate::{Build, MAX_CLUSTERS, Perspective, Sample, Tint};
+use crate::extent::{Extent, Region, X, Y};
+use crate::{Build, Label, MAX_CLUSTERS, Perspective, Sample, Tint};
 use alloc::vec::Vec;
 use association::Association;
 use core::time::Duration;
-use seam::Seam;
+use measurement::GOOD_FIT;
+use projection::Split;
+use recognition::{Candidate, USUAL_FILL};
 use sight::MAX_TINTS;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
 use stillwatch_frame::{Point, Rect, Size};
-use target::Target;
+use target::{PROVING_TRAVEL, Target};
 
 /// The most objects that are followed at once, tentative and hidden ones included.
 pub const MAX_TRACKS: usize = 64;
-/// A track is confirmed after this many frames running, these seconds, and this share of its length.
-const CONFIRMING_SIGHTINGS: u32 = 3;
-const CONFIRMING_TIME: f32 = 0.15;
-const CONFIRMING_TRAVEL: f32 = 0.15;
-/// A track that has gone less far than this after these seconds is a change in the scenery, and is
-/// not reported until it does.
-const ROOTED_TRAVEL: f32 = 0.6;
-const ROOTED_TIME: f32 = 3.0;
-/// The share of its box that a resumed track is taken to fill.
-const RESUMED_FILL: f32 = 0.6;
-/// Seconds for which a hidden track is still reported.
-const SHOWN_HIDDEN: f32 = 0.5;
-/// A hidden track has left once less than this share of its box is in the frame.
-const IN_FRAME: f32 = 0.8;
-/// A track below this share of the least area has gone into the distance, once it is not plain to see.
-const FADED_SHARE: f32 = 0.75;
 /// A walker who is wider than this share of their height may be two, and says nothing of size.
 const SINGLE_ASPECT: f32 = 0.55;
 /// Seconds for which a track looks like two before it is split.
 const SPLITTING_TIME: f32 = 0.3;
 /// A group's least visible member is redundant when this share of it shows, or when the blob is no
-/// more than this multiple of the largest member. It is dropped after these seconds.
+/// more than this multiple of the largest member.
 const REDUNDANT_SHARE: f32 = 0.3;
 const REDUNDANT_BULK: f32 = 1.2;
-const REDUNDANT_TIME: f32 = 2.0;
 
 /// The tracker's settings, which may change at any time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +81,7 @@ pub struct Tracker {
     last_id: u64,
     association: Association,
     samples: Vec<Sample>,
+    candidates: Vec<Candidate>,
 }
 
 persist!(Tracker { targets, perspective, last_id });
@@ -105,6 +104,7 @@ impl Tracker {
             last_id: 0,
             association: Association::new(memory)?,
             samples: memory.list(group::MAX_SAMPLES)?,
+            candidates: memory.list(recognition::MAX_CANDIDATES)?,
         })
     }
 
@@ -116,11 +116,27 @@ impl Tracker {
         elapsed: Duration,
         options: Options,
     ) {
+        self.update_with(sight, core::iter::empty(), now, elapsed, options);
+    }
+
+    /// The same, with what an object detector has found since the last call.
+    pub fn update_with<'a>(
+        &mut self,
+        sight: &Sight<'_>,
+        looks: impl Iterator<Item = Look<'a>>,
+        now: Duration,
+        elapsed: Duration,
+        options: Options,
+    ) {
         let step = Step { sight, now, seconds: elapsed.as_secs_f32(), options };
         for target in &mut self.targets {
             target.predict(step.seconds);
             target.rest_on(sight.resting_in(target.extent()));
         }
+        self.find_occlusions();
+        looks.for_each(|look| self.take_look(look, &step));
+        self.find_figures(&step);
+        self.confirm_recognised(&step);
         self.association.update(&self.targets, sight, options.clusters);
         for target in self.targets.iter_mut().filter(|target| target.state != TrackState::Resting) {
             target.lost_for += step.seconds;
@@ -141,19 +157,6 @@ impl Tracker {
             }
         }
         self.review(&step);
-    }
-
-    /// The confirmed tracks that are in view, or were a moment ago.
-    pub fn tracks(&self) -> impl Iterator<Item = Track> + '_ {
-        let shown = |target: &&Target| {
-            let at_edge = target.extent().touches_border(self.size);
-            let rooted = target.travel < ROOTED_TRAVEL && target.alone_for > ROOTED_TIME;
-            target.is_confirmed()
-                && !rooted
-                && target.lost_for <= if at_edge { 0.0 } else { SHOWN_HIDDEN }
-        };
-        let tracks = self.targets.iter().filter(shown).map(|target| target.report(self.size));
-        tracks.filter(|track| track.bounds.area() > 0)
     }
 
     /// Whether most of what is in `place` is someone who walked there, and now stands still.
@@ -177,11 +180,19 @@ impl Tracker {
         self.last_id = self.last_id.max(id);
     }
 
-    /// Follows a track that another tracker was following, with its id.
-    pub fn resume(&mut self, id: u64, since: Duration, bounds: Rect, velocity: Point) {
+    /// Follows a track that another tracker was following, with its id and any detector's label.
+    pub fn resume(
+        &mut self,
+        id: u64,
+        since: Duration,
+        bounds: Rect,
+        velocity: Point,
+        label: Option<Label>,
+    ) {
         let extent = Extent::from(bounds);
-        let mut target = Target::new(Patch { extent, area: RESUMED_FILL * extent.area() }, since);
-        (target.id, target.travel) = (id, ROOTED_TRAVEL);
+        let mut target = Target::new(Region { extent, area: USUAL_FILL * extent.area() }, since);
+        (target.id, target.label, target.aspect) = (id, label, extent.aspect());
+        (target.solo_travel, target.seen_for, target.fit) = (PROVING_TRAVEL, 1.0, 1.0);
         (target.axes[X].velocity, target.axes[Y].velocity) = (velocity.x, velocity.y);
         self.add(target);
         self.skip_ids(id);
@@ -207,6 +218,17 @@ impl Tracker {
         }
     }
 
+    /// On level ground, whoever stands lower in the picture is nearer.
+    fn find_occlusions(&mut self) {
+        for index in 0..self.targets.len() {
+            let extent = self.targets[index].extent();
+            let solid = self.targets.iter().filter(|it| it.is_confirmed() && it.is_anchored());
+            let nearer = solid.map(Target::extent).filter(|it| it.high(Y) > extent.high(Y));
+            self.targets[index].occlusion =
+                nearer.map(|it| extent.share_in(&it)).sum::<f32>().min(1.0);
+        }
+    }
+
     fn start(&mut self, blob: usize, step: &Step<'_>) {
         let blob = step.sight.blobs.get(blob);
         if blob.area >= step.options.min_area {
@@ -222,26 +244,29 @@ impl Tracker {
         let (bounds, area) = pieces.fold((own.bounds, own.area), |(bounds, area), (piece, _)| {
             (bounds.union(piece.bounds), area + piece.area)
         });
-        let seen = Patch { extent: bounds.into(), area: area as f32 };
+        let seen = Region { extent: bounds.into(), area: area as f32 };
         let (usual, target) = (self.usual(seen.extent, step), &mut self.targets[index]);
         target.observe(seen, usual, self.size, seconds);
 
-        let seam =
-            step.options.clusters.then(|| seam::find(seen, own.into(), usual, sight)).flatten();
+        let may_split = step.options.clusters && !target.is_anchored();
+        let split = may_split.then(|| projection::find(seen, own.into(), usual, sight)).flatten();
         target.double_for =
-            (target.double_for + if seam.is_some() { seconds } else { -seconds / 2.0 }).max(0.0);
-        match seam {
-            Some(seam) if target.is_confirmed() && target.double_for >= SPLITTING_TIME => {
-                self.split(index, seam, step)
+            (target.double_for + if split.is_some() { seconds } else { -seconds / 2.0 }).max(0.0);
+        match split {
+            Some(split) if target.is_confirmed() && target.double_for >= SPLITTING_TIME => {
+                self.split(index, split, step)
             }
             _ => self.learn_from(index, seen, step),
         }
     }
 
-    fn learn_from(&mut self, index: usize, Patch { extent, area }: Patch, step: &Step<'_>) {
+    fn learn_from(&mut self, index: usize, Region { extent, area }: Region, step: &Step<'_>) {
         let (target, mut tints) = (&mut self.targets[index], [Tint::default(); MAX_TINTS]);
         target.colours.adapt(step.sight.tints(target.extent(), &mut tints), step.seconds);
-        let single = target.extent().aspect() < SINGLE_ASPECT;
+        // Only a recognised person can say how large people are.
+        let single = target.is_anchored()
+            && target.extent().aspect() < SINGLE_ASPECT
+            && target.fit > GOOD_FIT;
         if single && target.is_walking() && !extent.touches_border(self.size) {
             let build = Build { width: extent.size[X], height: extent.size[Y], area };
             self.perspective.learn(extent.centre[Y], build, step.seconds);
@@ -249,9 +274,9 @@ impl Tracker {
     }
 
     /// The larger part keeps the id. A piece that has merely drifted off must earn one of its own.
-    fn split(&mut self, index: usize, seam: Seam, step: &Step<'_>) {
-        let (Seam::Abreast([kept, _]) | Seam::Apart(kept)) = seam;
-        if let Seam::Abreast([_, smaller]) = seam {
+    fn split(&mut self, index: usize, split: Split, step: &Step<'_>) {
+        let (Split::Abreast([kept, _]) | Split::Apart(kept)) = split;
+        if let Split::Abreast([_, smaller]) = split {
             let mut other = self.targets[index];
             (other.id, other.since) = (self.take_id(), step.now);
             other.shrink_to(smaller);
@@ -264,6 +289,7 @@ impl Tracker {
         let targets: [&Target; MAX_CLUSTERS] =
             core::array::from_fn(|at| &self.targets[members[at % members.len()]]);
         let places = group::locate(&targets[..members.len()], blob, step.sight, &mut self.samples);
+        let stray = group::stray_share(&targets[..members.len()], &self.samples);
         let largest = targets.iter().map(|target| target.area()).fold(0.0, f32::max);
         let cramped = (step.sight.blobs.get(blob).area as f32) < REDUNDANT_BULK * largest;
         let shown = |at: usize| places[at].area / targets[at].area();
@@ -271,33 +297,9 @@ impl Tracker {
         let redundant = faintest.filter(|&at| cramped || shown(at) < REDUNDANT_SHARE);
         for (at, (&index, place)) in members.iter().zip(places).enumerate() {
             let (usual, target) = (self.usual(place.extent, step), &mut self.targets[index]);
-            target.observe_in_group(place, usual, step.seconds);
+            target.observe_in_group(place, usual, stray, step.seconds);
             let change = if redundant == Some(at) { step.seconds } else { -step.seconds };
             target.redundant_for = (target.redundant_for + change).max(0.0);
-        }
-    }
-
-    /// Ends the tracks that are gone, and confirms those that have proved themselves.
-    fn review(&mut self, step: &Step<'_>) {
-        let (frame, memory) = (Extent::from(self.size.rect()), step.options.memory.as_secs_f32());
-        self.targets.retain(|target| {
-            // A track gets no more benefit of the doubt than its past has earned.
-            let patience = if target.is_confirmed() { 2.0 * target.alone_for } else { 0.0 };
-            let in_frame = target.extent().share_in(&frame) >= IN_FRAME;
-            let faded = target.area() < step.options.min_area as f32 * FADED_SHARE;
-            target.lost_for <= if in_frame { patience.min(memory) } else { 0.0 }
-                && !(faded && target.state != TrackState::Visible)
-                && target.redundant_for <= REDUNDANT_TIME.min(target.alone_for)
-        });
-        for index in 0..self.targets.len() {
-            let Target { id, sightings, alone_for, travel, .. } = self.targets[index];
-            if id == 0
-                && sightings >= CONFIRMING_SIGHTINGS
-                && alone_for >= CONFIRMING_TIME
-                && travel >= CONFIRMING_TRAVEL
-            {
-                self.targets[index].id = self.take_id();
-            }
         }
     }
 }

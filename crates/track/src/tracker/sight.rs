@@ -46,6 +46,30 @@ impl<'a> Sight<'a> {
             as f32
     }
 
+    /// The share of `extent` that is foreground, static objects included.
+    pub(super) fn foreground_in(&self, extent: Extent) -> f32 {
+        let mask = self.whole_mask.unwrap_or(self.blobs.mask());
+        mask.count_in(extent.within(mask.size())) as f32 / extent.area()
+    }
+
+    /// The same, roughly, for the foreground that lies in none of `others`.
+    pub(super) fn unexplained(&self, extent: Extent, others: impl Iterator<Item = Extent>) -> f32 {
+        const SIDE: usize = u64::BITS.isqrt() as usize;
+        let cells = |test: &dyn Fn([f32; 2]) -> bool| {
+            (0..SIDE * SIDE).fold(0, |set, cell| {
+                let share = [cell % SIDE, cell / SIDE].map(|at| (at as f32 + 0.5) / SIDE as f32);
+                let point = [X, Y].map(|axis| extent.low(axis) + share[axis] * extent.size[axis]);
+                set | u64::from(test(point)) << cell
+            })
+        };
+        let mask = self.whole_mask.unwrap_or(self.blobs.mask());
+        let mut left = cells(&|[x, y]| x >= 0.0 && y >= 0.0 && mask.get(x as usize, y as usize));
+        for other in others.filter(|other| other.share_in(&extent) > 0.0) {
+            left &= !cells(&|point| other.contains(point));
+        }
+        left.count_ones() as f32 / (SIDE * SIDE) as f32
+    }
+
     /// The colours of the foreground in `extent`.
     pub(super) fn tints<'b>(&self, extent: Extent, out: &'b mut [Tint; MAX_TINTS]) -> &'b [Tint] {
         let Some(picture) = self.picture else { return &[] };

@@ -1,21 +1,32 @@
 //! What the tracker reports.
 
+use crate::Label;
 use core::time::Duration;
 use stillwatch_compute::persist;
 use stillwatch_frame::{Point, Rect};
 
-/// What an object's shape suggests that it is.
+/// The broad class of a track's [`Label`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
-    /// Neither of the others, or not yet wholly in view.
+    /// Something else, or there is too little evidence to say.
     Unknown,
-    /// Much taller than wide.
+    /// A person.
     Pedestrian,
-    /// About as wide as tall, or wider.
+    /// A vehicle of any sort.
     Vehicle,
 }
 
 impl Kind {
+    /// The class of a label. It knows the vehicles of the COCO data set.
+    pub fn of(label: Label) -> Self {
+        match label.name() {
+            "person" => Self::Pedestrian,
+            "vehicle" | "car" | "truck" | "bus" | "motorcycle" | "bicycle" | "train" | "boat"
+            | "airplane" | "motorbike" | "aeroplane" => Self::Vehicle,
+            _ => Self::Unknown,
+        }
+    }
+
     /// The name in lower case.
     pub const fn name(self) -> &'static str {
         match self {
@@ -72,6 +83,8 @@ pub struct Track {
     pub velocity: Point,
     /// What it seems to be.
     pub kind: Kind,
+    /// What a detector has called it. Without one, `person` or `vehicle` where the mask shows that.
+    pub label: Option<Label>,
     /// How its box was found.
     pub state: TrackState,
     /// When it was first seen.

@@ -1,8 +1,8 @@
-//! Telling that one track holds two objects, such as people who came in side by side.
+//! Projection split: telling from the sums of its columns and rows that one box holds two objects.
 
 use super::sight::Sight;
 use crate::Build;
-use crate::extent::{Extent, Patch, X, Y};
+use crate::extent::{Extent, Region, X, Y};
 use core::{array, ops::Range};
 
 /// Samples along each side of a box.
@@ -27,11 +27,11 @@ const SPARSE: f32 = 0.5;
 
 /// How a box holds more than one object.
 #[derive(Clone, Copy, Debug)]
-pub enum Seam {
+pub enum Split {
     /// Two people, the larger first.
-    Abreast([Patch; 2]),
+    Abreast([Region; 2]),
     /// Pieces that have drifted away from this one.
-    Apart(Patch),
+    Apart(Region),
 }
 
 /// Which samples of a box are probably foreground, by column and by row.
@@ -59,7 +59,7 @@ impl Grid {
     }
 
     /// The samples of `lines` along `axis`.
-    fn part(&self, axis: usize, lines: Range<usize>) -> Patch {
+    fn part(&self, axis: usize, lines: Range<usize>) -> Region {
         let (mut sets, mut count) = ([0_u32; 2], 0);
         for line in lines {
             let samples = self.lines[axis][line];
@@ -76,12 +76,12 @@ impl Grid {
             }),
             size: [X, Y].map(|axis| cell[axis] * (spans[axis][1] - spans[axis][0])),
         };
-        Patch { extent, area: count as f32 * cell[X] * cell[Y] }
+        Region { extent, area: count as f32 * cell[X] * cell[Y] }
     }
 
     /// The parts on either side of the deepest valley along `axis`, and the valley's floor as a share
     /// of the lower peak. Each part has `least` of the samples or more.
-    fn valley(&self, axis: usize, least: f32) -> Option<([Patch; 2], f32)> {
+    fn valley(&self, axis: usize, least: f32) -> Option<([Region; 2], f32)> {
         let counts = self.lines[axis].map(u32::count_ones);
         let least = (least * counts.iter().sum::<u32>() as f32).max(1.0) as u32;
         let floors = (1..SIDE - 1).filter_map(|cut| {
@@ -98,8 +98,8 @@ impl Grid {
 
 /// Looks for two objects in `seen`, which is the blob `own` and any loose pieces. `usual` is
 /// a person's build there.
-pub fn find(seen: Patch, own: Patch, usual: Option<Build>, sight: &Sight<'_>) -> Option<Seam> {
-    let Patch { extent, area } = seen;
+pub fn find(seen: Region, own: Region, usual: Option<Build>, sight: &Sight<'_>) -> Option<Split> {
+    let Region { extent, area } = seen;
     let bulk = usual.map(|usual| area / usual.area);
     let maybe_pair =
         PAIR_ASPECT.contains(&extent.aspect()) && bulk.is_none_or(|bulk| bulk >= PAIR_BULK.start);
@@ -110,7 +110,7 @@ pub fn find(seen: Patch, own: Patch, usual: Option<Build>, sight: &Sight<'_>) ->
     });
     let maybe_apart = area > own.area && !one_person;
     if maybe_apart && extent.aspect() > PERSON_ASPECT.end && area < SPARSE * extent.area() {
-        return Some(Seam::Apart(own));
+        return Some(Split::Apart(own));
     }
     if !maybe_pair && !maybe_apart {
         return None;
@@ -120,12 +120,12 @@ pub fn find(seen: Patch, own: Patch, usual: Option<Build>, sight: &Sight<'_>) ->
         let likely = bulk.is_some_and(|bulk| PAIR_BULK.contains(&bulk));
         let deep = floor < if likely { SHALLOW_VALLEY } else { DEEP_VALLEY };
         if deep && parts.iter().all(|part| PERSON_ASPECT.contains(&part.extent.aspect())) {
-            return Some(Seam::Abreast(parts));
+            return Some(Split::Abreast(parts));
         }
     }
     [X, Y].into_iter().filter(|_| maybe_apart).find_map(|axis| {
         let (parts, _) = grid.valley(axis, PIECE_SHARE)?;
         let gap = extent.size[axis] - parts[0].extent.size[axis] - parts[1].extent.size[axis];
-        (gap > WIDE_GAP * extent.size[axis]).then_some(Seam::Apart(parts[0]))
+        (gap > WIDE_GAP * extent.size[axis]).then_some(Split::Apart(parts[0]))
     })
 }
