@@ -51,6 +51,7 @@ impl Analysis {
         }
         self.position = position;
 
+        regions::read(buffer, &mut self.detector)?;
         let video = VideoFrameRef::from_buffer_ref_readable(buffer.as_ref(), &self.video)?;
         let frame = formats::frame(&video, self.detector.layout())?;
         self.detector.apply(&position.map_or(frame, |it| frame.with_timestamp(it.into())))?;

@@ -191,3 +191,26 @@ fn every_format_is_read_as_gstreamer_lays_it_out() {
         assert!(x.abs_diff(66) <= 3 && y.abs_diff(60) <= 3, "{format}: {x} {y}");
     }
 }
+
+#[test]
+fn an_upstream_detectors_regions_name_tracks_and_stay_on_the_buffer() {
+    let mut rig = Rig::new("stillwatch name=it detections=true");
+    rig.scene = Scene::new(SIZE, 1).with(Actor::car(44, 20).path([(1.0, -44, 60), (6.0, 160, 60)]));
+    let mut kinds = Vec::new();
+    for index in 0..43 {
+        let mut buffer = rig.buffer(index);
+        if let Some(it) = rig.scene.bounds(0, index as f64 / 10.0).filter(|_| index % 5 == 0) {
+            let rect = [it.x, it.y, it.width, it.height].map(|pixels| pixels as u32).into();
+            VideoRegionOfInterestMeta::add(buffer.make_mut(), "taxi", rect)
+                .add_param(Structure::builder("detection").field("confidence", 0.9).build());
+            VideoRegionOfInterestMeta::add(buffer.make_mut(), "nothing", (900, 900, 0, 0));
+        }
+        let output = rig.harness.push_and_pull(buffer).unwrap();
+        kinds.push(Vec::from_iter(
+            output.iter_meta::<VideoRegionOfInterestMeta>().map(|it| it.roi_type()),
+        ));
+    }
+    kinds[40].sort_unstable();
+    assert_eq!(kinds[40], ["nothing", "taxi", "taxi"]);
+    assert_eq!(kinds[42], ["taxi"]);
+}
