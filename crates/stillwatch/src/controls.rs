@@ -160,13 +160,16 @@ impl Detector {
         if self.has_layout() {
             config.check_new_places(self.plan.layout.size(), old)?;
         }
-        if config.needs_tracking() && !old.tracking {
-            return Err(ConfigError::NeedsTracking.into());
+        let starts_tracking = config.needs_tracking() && !old.tracking;
+        if config.needs_tracking() || old.needs_tracking() || old.detections {
+            // Rules decide this one. Tracking that a rule has turned on outlives the rule.
+            config.tracking = old.tracking;
         }
-        // Tracking that a rule has turned on outlives the rule.
-        config.tracking |= config.needs_tracking() || old.needs_tracking() || old.detections;
         if let Some(key) = old.fixed_difference(&config) {
             return Err(ConfigError::Fixed(key).into());
+        }
+        if cfg!(feature = "rules") && starts_tracking {
+            self.start_tracking()?;
         }
         Ok(self.replan(Plan::new(self.plan.layout, config))?)
     }

@@ -40,10 +40,6 @@ pub enum ConfigError {
     )]
     Fractions { noun: &'static str, name: String },
     #[error(
-        "lines and `loiter_after` need a detector that was made with `tracking` on; make a new one"
-    )]
-    NeedsTracking,
-    #[error(
         "lines, counts, `loiter_after` and a zone's `sensitivity` need a build with the `rules` feature"
     )]
     NoRules,

@@ -21,7 +21,7 @@ mod zoning;
 pub use coarse::CoarseCells;
 pub use error::SnapshotError;
 
-use crate::{Detector, Error, Layout, PixelFormat};
+use crate::{Config, Detector, Error, Layout, PixelFormat};
 use alloc::vec::Vec;
 use error::refusal;
 use stillwatch_compute::OutOfMemory;
@@ -111,16 +111,24 @@ impl Detector {
     /// the last frame. If this release wrote the snapshot, and in full, it gives exactly the masks
     /// and events that the original would have.
     pub fn restore(snapshot: &[u8]) -> Result<Self, Error> {
-        restore(snapshot, None)
+        restore(snapshot, &|_| ())
     }
 
-    /// The same, with another number of [`threads`](crate::Config::threads), which changes no result.
+    /// The same, with another number of [`threads`](Config::threads), which changes no result.
     pub fn restore_with_threads(snapshot: &[u8], threads: u32) -> Result<Self, Error> {
-        restore(snapshot, Some(threads))
+        restore(snapshot, &|config| config.threads = threads)
+    }
+
+    /// Gains the tracking stage, by going on from its own snapshot as it would after an upgrade.
+    pub(crate) fn start_tracking(&mut self) -> Result<(), Error> {
+        let mut tracking = restore(&self.snapshot()?, &|config| config.tracking = true)?;
+        core::mem::swap(&mut tracking.events, &mut self.events);
+        *self = tracking;
+        Ok(())
     }
 }
 
-fn restore(bytes: &[u8], threads: Option<u32>) -> Result<Detector, Error> {
+fn restore(bytes: &[u8], adjust: &dyn Fn(&mut Config)) -> Result<Detector, Error> {
     let snapshot = Snapshot::open(bytes).map_err(refusal)?;
     let state = &snapshot.state;
     let format = PixelFormat::ALL.get(state.format as usize);
@@ -128,7 +136,7 @@ fn restore(bytes: &[u8], threads: Option<u32>) -> Result<Detector, Error> {
     let layout = Layout::new(format, state.width as usize, state.height as usize);
     let mut config =
         settings::join(&state.preset, &state.settings).map_err(SnapshotError::Setting)?;
-    config.threads = threads.unwrap_or(config.threads);
+    adjust(&mut config);
 
     // Where zones lie is not checked, as earlier releases took any.
     let blank = || {

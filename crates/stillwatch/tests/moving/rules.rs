@@ -3,7 +3,7 @@
 use crate::*;
 use stillwatch::Direction::{LeftToRight, RightToLeft};
 use stillwatch::EventKind::{Entered, Exited, LineCrossed, Loitering};
-use stillwatch::{ConfigError, Error, Label};
+use stillwatch::{Error, Label};
 
 const GATE: &str = "line.gate.points=80,0 80,120";
 const YARD: &str = "zone.yard.polygon=50,0 110,0 110,120 50,120";
@@ -123,9 +123,22 @@ fn counts_stay_with_their_line_while_others_come_and_go() {
 }
 
 #[test]
-fn a_line_cannot_be_added_without_tracking() {
-    let refusal = detector("").set("line.gate.points", "80,0 80,120");
-    assert_eq!(refusal, Err(Error::Config(ConfigError::NeedsTracking)));
+fn a_line_turns_tracking_on_in_a_running_detector_that_keeps_its_alarm() {
+    let bag = Actor::bag(18, 16).at(30, 20).during(3.0..99.0);
+    let (mut detector, scene) =
+        (detector("alarm_after=3"), square().with(bag).with(passer_by(9.0, 14.0)));
+    watch(&mut detector, &scene, 0.0..8.0);
+    let alarms = |detector: &Detector| {
+        Vec::from_iter(detector.objects().filter(|it| it.abandoned).map(|it| (it.id, it.since)))
+    };
+    let before = alarms(&detector);
+    detector.set("line.gate.points", "80,0 80,120").unwrap();
+    assert_eq!(kinds(&watch(&mut detector, &scene, 8.0..15.0)), [LineCrossed]);
+    assert!(before.len() == 1 && alarms(&detector) == before);
+}
+
+#[test]
+fn a_zone_has_no_counts_without_tracking() {
     assert_eq!(detector(YARD).zone_counts("yard"), Err(Error::SwitchedOff("tracking")));
 }
 
