@@ -140,7 +140,7 @@ class BackgroundSubtractorMOG2:
 
     def write(self, fs: Any) -> None:
         """Writes the parameters to a `cv2.FileStorage`, as MOG2 does."""
-        fs.write("name", self.getDefaultName())
+        fs.write("name", "BackgroundSubtractor.MOG2")
         for name, value in self._parameters.items():
             fs.write(name, type(_DEFAULTS[name])(value))
 
