@@ -56,7 +56,7 @@ def summarize(folder, name, *words):
     return folder / name
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def hall(tmp_path_factory):
     """A folder with the hall's video, index and report."""
     folder = tmp_path_factory.mktemp("hall")
@@ -69,7 +69,7 @@ def hall(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def street(tmp_path_factory):
     """A report with no video, of two recordings with a gap and over a hundred motions."""
     folder = tmp_path_factory.mktemp("street")
@@ -78,7 +78,7 @@ def street(tmp_path_factory):
     return summarize(folder, "r.html", ".", "--set", "motion_hold=0.5", "--time-zone", "+01:00")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -189,6 +189,8 @@ def test_a_picture_enlarges_and_can_be_saved(page):
         page.get_by_role("link", name="Save picture").click()
     assert re.fullmatch(r"abandoned-\d-at-rest-00-\d\d\.jpg", download.value.suggested_filename)
     assert download.value.path().read_bytes().startswith(b"\xff\xd8")
+    page.get_by_role("button", name="Close").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
 
 
 def test_a_pick_up_plays_from_before_the_object_is_hidden(page):

@@ -33,18 +33,15 @@ impl Detector {
 
     #[cfg(feature = "search")]
     fn add_places(&self, observation: &mut Observation) {
-        use crate::{Label, TrackKind, TrackState, summarize::Sighting};
+        use crate::{Track, TrackState, summarize::Sighting};
         observation.size = self.layout().size();
         observation.activity.extend(self.blobs().filter(|it| it.moving).map(|it| it.bounds));
         let in_sight =
             self.tracks().filter(|it| matches!(it.state, TrackState::Visible | TrackState::Merged));
-        observation.tracks.extend(in_sight.map(|track| {
-            let label = match track.kind {
-                TrackKind::Pedestrian => Some(Label::PERSON),
-                TrackKind::Vehicle => Some(Label::VEHICLE),
-                _ => None,
-            };
-            Sighting { id: track.id, bounds: track.bounds, label }
+        observation.tracks.extend(in_sight.map(|Track { id, bounds, label, .. }| Sighting {
+            id,
+            bounds,
+            label,
         }));
     }
 

@@ -64,26 +64,37 @@ impl<'a> BitReader<'a> {
         Self { bytes, place: 0 }
     }
 
-    /// At least the next 120 bits, with zeros past the end.
-    fn peek(&self) -> u128 {
-        let rest = self.bytes.get(self.place / 8..).unwrap_or_default();
-        let window = rest.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; 16];
-            padded[..rest.len()].copy_from_slice(rest);
-            padded
-        });
-        u128::from_le_bytes(window) >> (self.place % 8)
+    fn bit(&mut self) -> Option<u64> {
+        let bit = self.bytes.get(self.place / 8)? >> (self.place % 8) & 1;
+        self.place += 1;
+        Some(bit.into())
     }
 
+    /// A day's index has millions of numbers, and nearly all lie within the next eight bytes.
+    #[inline(always)]
     pub fn number(&mut self, order: u32) -> Option<u64> {
-        let magnitude = self.peek().trailing_zeros();
-        (magnitude + order <= u64::BITS).then_some(())?;
-        self.place += magnitude as usize + 1;
+        if let Some(&word) = self.bytes.get(self.place / 8..).and_then(<[u8]>::first_chunk) {
+            let bits = u64::from_le_bytes(word) >> (self.place % 8);
+            let magnitude = bits.trailing_zeros();
+            let width = order + magnitude.saturating_sub(1);
+            if magnitude + width < u64::BITS - 8 {
+                self.place += (magnitude + 1 + width) as usize;
+                let low = bits >> (magnitude + 1) & ((1 << width) - 1);
+                return Some(low | u64::from(magnitude > 0) << width);
+            }
+        }
+        self.number_by_bits(order)
+    }
+
+    fn number_by_bits(&mut self, order: u32) -> Option<u64> {
+        let mut magnitude = 0;
+        while self.bit()? == 0 {
+            magnitude += 1;
+            (magnitude + order <= u64::BITS).then_some(())?;
+        }
         let width = order + magnitude.saturating_sub(1);
-        let low = self.peek() as u64 & ((1 << width) - 1);
-        self.place += width as usize;
-        (self.place.div_ceil(8) <= self.bytes.len())
-            .then_some(low | u64::from(magnitude > 0) << width)
+        let top = u64::from(magnitude > 0) << width;
+        (0..width).try_fold(top, |value, place| Some(value | self.bit()? << place))
     }
 
     pub fn series(&mut self, count: u64) -> Option<Vec<u64>> {

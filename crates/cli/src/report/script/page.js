@@ -11,7 +11,9 @@ byId("more").onclick = () => {
   showCards(shown + CARDS_AT_A_TIME);
   next.card.querySelector(".moments button").focus();
 };
-byId("enlarged").onclick = ({ target }) => target === byId("enlarged") && target.close();
+byId("enlarged").onclick = ({ target }) => {
+  if (target === byId("enlarged")) target.close();
+};
 
 document.onkeydown = (press) => {
   const toggle = () => (player.paused ? startPlaying() : player.pause());
