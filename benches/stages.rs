@@ -3,11 +3,13 @@
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use std::time::Duration;
-use stillwatch_adapt::{DisplacementCheck, Restlessness, Stabiliser, Survey, TextureCheck};
+use stillwatch_adapt::{
+    DisplacementCheck, DynamicBackground, Illumination, Sighting, Stabiliser, Survey, TextureCheck,
+};
 use stillwatch_compute::{Engine, Level, Memory};
 use stillwatch_frame::{Bitmap, Picture, PixelFormat, Rect, Size};
 use stillwatch_gmm_core::{Cone, Gate, Mixture, Observation, Params, Segmentation, Shape, Turn};
-use stillwatch_region::{Chamfer, Cleaner, Components, Quorum, Recipe};
+use stillwatch_region::{Chamfer, Cleaner, Components, RankFilter, Recipe};
 use stillwatch_scene::{Actor, Scene};
 
 const SIZE: Size = Size::new(640, 360);
@@ -53,18 +55,30 @@ fn stages(criterion: &mut Criterion) {
         let mut stabiliser = Stabiliser::default();
         time("stabilise", &mut || _ = stabiliser.find_shift(engine, &picture, &background));
         time("survey", &mut || {
-            _ = std::hint::black_box(Survey::take(engine, &picture, &background, None, 1.0))
+            _ = std::hint::black_box(Survey::take(engine, &picture, &background, None, f32::MAX))
         });
+        let (survey, mut light) = (
+            &Survey::take(engine, &picture, &background, None, f32::MAX),
+            Illumination::new(memory, SIZE).unwrap(),
+        );
+        let sighting = Sighting {
+            picture: &picture,
+            blind: None,
+            survey,
+            elapsed: turn.frame_time(),
+            recoloured: false,
+        };
+        time("illumination", &mut || _ = light.estimate(engine, sighting, &background, &masks));
         let mut texture = TextureCheck::new(memory, SIZE).unwrap();
         time("texture check", &mut || {
-            texture.apply(engine, &picture, &background, None, &mut masks)
+            texture.apply(engine, &picture, &background, 0.0, 1.0, &mut masks)
         });
         let mut displacement = DisplacementCheck::new(memory, SIZE).unwrap();
         time("displacement check", &mut || {
             _ = displacement.apply(engine, &picture, &background, &raw)
         });
 
-        time("median", &mut || Quorum::majority(2).vote(engine, &raw, &mut mask));
+        time("median", &mut || RankFilter::majority(2).vote(engine, &raw, &mut mask));
         let recipe = Recipe {
             vote_radius: 1,
             vote_share: 0.5,
@@ -74,8 +88,8 @@ fn stages(criterion: &mut Criterion) {
         };
         let mut cleaner = Cleaner::new(memory, SIZE).unwrap();
         time("clean-up", &mut || cleaner.clean(engine, &raw, recipe, &mut mask));
-        let mut restlessness = Restlessness::new(memory, SIZE).unwrap();
-        time("restlessness", &mut || restlessness.update(engine, &raw, &mask, turn, 1.0));
+        let mut dynamic = DynamicBackground::new(memory, SIZE).unwrap();
+        time("dynamic background", &mut || dynamic.update(engine, &raw, &mask, turn, 1.0));
         let mut components = Components::new(memory, SIZE, 48).unwrap();
         time("components", &mut || components.label(&mask, 20));
         let (mut chamfer, bounds) =

@@ -6,7 +6,7 @@
 use crate::scaled_length;
 use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch};
 use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
-use stillwatch_region::Quorum;
+use stillwatch_region::RankFilter;
 
 /// How far scenery may have moved, at 320×240.
 const REACH: f32 = 1.5;
@@ -46,7 +46,7 @@ impl DisplacementCheck {
         engine.for_each(self.novel.bands_mut().enumerate(), |(band, words)| {
             dispatch!(engine.level(), isa => keep_novel(isa, picture, background, band * size.band_blocks(), words));
         });
-        Quorum::share(scaled_length(NEAR_RADIUS, size), NOVEL_SHARE).vote(
+        RankFilter::share(scaled_length(NEAR_RADIUS, size), NOVEL_SHARE).vote(
             engine,
             &self.novel,
             &mut self.believed,

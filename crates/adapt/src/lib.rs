@@ -1,46 +1,59 @@
-//! Stages that keep a background model right when the camera or the scenery will not hold still.
+//! Stages that keep a background model right when the camera, the light or the scenery will not hold still.
 //!
 //! | Stage | Deals with |
 //! |---|---|
+//! | [`SignalWatch`] | a frozen or smeared picture |
 //! | [`Stabiliser`] | a camera that shakes |
+//! | [`Survey`] and [`SceneWatch`] | a camera that is turned, covered or out of focus |
+//! | [`Illumination`] | sun, shade, lamps, exposure, white balance and infrared |
+//! | [`TextureCheck`] | cast shadows, and dark objects that pass for them |
 //! | [`DisplacementCheck`] | scenery that has moved by a pixel or two |
-//! | [`Survey`] and [`expose`] | flicker and changes of exposure |
-//! | [`SceneWatch`] | lights, infrared and a knocked camera |
-//! | [`TextureCheck`] | shadows and highlights, and dark objects that pass for them |
-//! | [`Restlessness`] | leaves, water and noise |
+//! | [`DynamicBackground`] | leaves, water and noise |
 //!
 //! ```
-//! use stillwatch_adapt::{Survey, expose};
+//! use std::time::Duration;
+//! use stillwatch_adapt::{Illumination, Sighting, Survey};
 //! use stillwatch_compute::{Engine, Memory};
 //! use stillwatch_frame::{Picture, Size};
+//! use stillwatch_gmm_core::Segmentation;
 //! use stillwatch_scene::Scene;
 //!
-//! let (engine, scene) = (Engine::default(), Scene::new(Size::new(160, 120), 1));
-//! let mut background = Picture::new(&mut Memory::default(), scene.size(), true)?;
-//! background.import(&engine, &scene.render_clean(0.0).i420().frame(), 1);
-//! let mut dusk = background.clone();
-//! expose(&engine, &mut dusk, 0.5);
-//! let gain = Survey::take(&engine, &dusk, &background, None, 1.0).gain;
-//! assert!((gain - 0.5).abs() < 0.01);
+//! let (engine, memory, size) = (Engine::default(), &mut Memory::default(), Size::new(160, 120));
+//! let day = Scene::new(size, 1).render_clean(0.0);
+//! let (mut background, mut dusk) = (Picture::new(memory, size, true)?, Picture::new(memory, size, true)?);
+//! background.import(&engine, &day.i420().frame(), 1);
+//! dusk.import(&engine, &day.gain(0.5).i420().frame(), 1);
+//!
+//! let survey = &Survey::take(&engine, &dusk, &background, None, f32::MAX);
+//! let seen = Sighting { picture: &dusk, blind: None, survey, elapsed: Duration::ZERO, recoloured: false };
+//! let mut illumination = Illumination::new(memory, size)?;
+//! assert!(illumination.estimate(&engine, seen, &background, &Segmentation::new(memory, size)?));
+//! assert!((illumination.mean_gain() - 0.5).abs() < 0.02);
 //! # Ok::<(), stillwatch_compute::OutOfMemory>(())
 //! ```
 #![no_std]
 
 extern crate alloc;
 
+mod colourfulness;
 mod displacement;
-mod exposure;
-mod restlessness;
+mod dynamic;
+mod light;
+mod patch;
 mod scene_change;
 mod shake;
+mod signal;
 mod survey;
 mod texture;
 
+pub use colourfulness::colourfulness;
 pub use displacement::DisplacementCheck;
-pub use exposure::{colourfulness, expose, find_unclipped, level};
-pub use restlessness::Restlessness;
+pub use dynamic::DynamicBackground;
+pub use light::{Illumination, Sighting};
+pub use patch::{Patch, Pattern};
 pub use scene_change::{Change, SceneWatch, Signs};
 pub use shake::{Shift, Stabiliser};
+pub use signal::SignalWatch;
 pub use survey::Survey;
 pub use texture::TextureCheck;
 

@@ -1,240 +1,166 @@
-//! A sparse comparison of a frame with the background: its gain, and whether the view is the same.
-//!
-//! Light changes brightness but not pattern. So patches whose gradients agree with the background's
-//! vote on the gain, and a visitor who fills the view does not.
+//! A sparse comparison of a frame with the background: its noise, its light, and whether the view is
+//! the same.
 
-use crate::scaled_length;
-use core::ops::Range;
-use stillwatch_compute::{Engine, Isa, LANES, Lanes, dispatch};
+use crate::patch::{BLOCK_CELLS, CELL, Patch, Pattern, compare};
+use stillwatch_compute::{Engine, dispatch};
 use stillwatch_frame::{Bitmap, Picture, Size};
 
-const COLUMNS: usize = 14;
-const ROWS: usize = 10;
-const PATCH_WIDTH: usize = 8;
-const PATCH_ROWS: usize = LANES / PATCH_WIDTH;
-/// The mean squared gradient above which a patch has a pattern.
-const LEAST_PATTERN: f32 = 12.0;
-/// The correlation of gradients above which two patterns are the same.
-const SAME_PATTERN: f32 = 0.6;
-/// Ratios within this share of each other are one vote.
-const SAME_RATIO: f32 = 0.025;
-/// A patch without a pattern votes only for a gain within this share of the last one.
-const PLAIN_REACH: f32 = 0.08;
-/// The share of all patches that must agree on a gain.
-const LEAST_SUPPORT: f32 = 0.06;
-/// A patch whose ratio is within this share of the gain is lit like the rest.
-const SAME_LIGHT: f32 = 0.13;
-/// Patches within this many levels of each other are one tone.
-const EVEN_TONE: u8 = 10;
-/// A share of fewer patches than this means nothing.
-const LEAST_PATCHES: f32 = 6.0;
-/// The light is uneven when this share of the recognised patches are not.
-const UNEVEN: f32 = 0.15;
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Patch {
-    /// The frame's brightness over the background's. Zero if either is too dark or bright to tell.
-    ratio: f32,
-    /// The mean luma of the frame and of the background, if the patch was measured.
-    levels: Option<[u8; 2]>,
-    /// The variance of what a gain cannot explain in the frame's gradients. Zero if not measured.
-    residual: f32,
-    has_pattern: bool,
-    same_pattern: bool,
-}
+const BLOCKS: usize = 5;
+const COLUMNS: usize = BLOCKS * BLOCK_CELLS;
+const ROWS: usize = 8;
+const CELLS: usize = COLUMNS * ROWS;
+/// Rounding alone leaves this much error between two cells.
+const LEAST_NOISE: f32 = 1.0;
+/// Cells within this many levels of each other are one tone.
+const EVEN_TONE: f32 = 10.0;
+/// A share of fewer cells than this means nothing.
+const LEAST_CELLS: usize = 6;
+/// A cell has colour when its chroma is this far from neutral.
+const LEAST_CHROMA: f32 = 3.0;
+/// A cell has lost its detail when less than this share of the background's is left.
+const FEATURELESS: f32 = 0.5;
+/// A cell's brightness is as it was within this factor.
+const SAME_BRIGHTNESS: f32 = 1.15;
 
 /// How a frame compares with the background as a whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Survey {
-    /// How many times brighter the frame is.
+    /// How many times brighter the frame is in the median cell whose pattern does not conflict.
     pub gain: f32,
-    /// The standard deviation of the noise between the two, in grey levels.
+    /// The mean difference in gradient, in grey levels, that noise alone leaves between the two.
     pub noise: f32,
+    /// The frame's mean luma.
+    pub brightness: f32,
+    /// The share of the cells that have colour, in the frame and in the background.
+    pub colourfulness: [f32; 2],
     /// Whether the frame is one even tone and the background is not: darkness, a cover or a lost signal.
     pub blank: bool,
     /// Whether the background has enough pattern to be recognised by.
     pub has_pattern: bool,
-    /// The share of the background's patterned patches that the frame still shows.
+    /// The share of the background's patterned cells that the frame still shows.
     pub recognised: f32,
-    /// The share of those whose light has not changed by the gain.
-    pub relit: f32,
-    /// Whether a whole row or column of patches is as it was, which a moved camera does not leave.
+    /// The share of them that have lost their detail and kept their brightness.
+    pub blurred: f32,
+    /// The share of them that show another pattern.
+    pub foreign: f32,
+    /// The share of all cells that show something else, which has no detail.
+    pub covered: f32,
+    /// Whether a whole row or column of cells is as it was, which a moved camera does not leave.
     pub partly_intact: bool,
-    /// Which patches have a pattern that the frame does not show.
-    unrecognised: [bool; COLUMNS * ROWS],
+    /// Which cells have a pattern that the frame does not show.
+    unrecognised: [bool; CELLS],
+}
+
+/// The band and the block that hold a cell of the survey.
+fn place(cell: usize, size: Size) -> (usize, usize) {
+    let bands = (size.height / CELL).max(1);
+    let block = cell % COLUMNS / BLOCK_CELLS * (size.row_blocks() - 1) / (BLOCKS - 1);
+    (cell / COLUMNS * (bands - 1) / (ROWS - 1), block)
+}
+
+/// The value a `part` of the way from the least to the greatest. None may be negative.
+fn quantile(values: impl Iterator<Item = f32>, part: usize) -> Option<f32> {
+    let mut sorted = [0; CELLS];
+    // Positive floats sort as their bits do, and far faster.
+    let len = sorted.iter_mut().zip(values).map(|(bits, value)| *bits = value.to_bits()).count();
+    (len >= LEAST_CELLS).then(|| f32::from_bits(*sorted[..len].select_nth_unstable(len / part).1))
 }
 
 impl Survey {
-    /// Compares two pictures of one size. Where nothing can be told, the gain stays at `last_gain`.
+    /// Compares two pictures of one size, but for the `blind` pixels. The noise is known to be no more
+    /// than `most_noise`, which keeps another view from passing for a noisy one.
     pub fn take(
         engine: &Engine,
         picture: &Picture,
         background: &Picture,
-        ignored: Option<&Bitmap>,
-        last_gain: f32,
+        blind: Option<&Bitmap>,
+        most_noise: f32,
     ) -> Self {
-        let mut patches = [Patch::default(); COLUMNS * ROWS];
-        dispatch!(engine.level(), isa => measure(isa, picture, background, ignored, &mut patches));
-        let gain = commonest_ratio(&patches, last_gain).unwrap_or(last_gain);
+        let mut patches = [None; CELLS];
+        let blocks = patches.as_chunks_mut::<BLOCK_CELLS>().0.iter_mut().enumerate();
+        dispatch!(engine.level(), isa => for (index, out) in blocks {
+            let (band, block) = place(index * BLOCK_CELLS, picture.size());
+            *out = compare(isa, [picture, background], blind, band, block);
+        });
+        Self::of(&patches, most_noise)
+    }
 
-        let count = |test: &dyn Fn(&Patch) -> bool| {
-            patches.iter().filter(|patch| test(patch)).count() as f32
+    fn of(patches: &[Option<Patch>; CELLS], most_noise: f32) -> Self {
+        let seen = || patches.iter().flatten();
+        // Black bars and burnt-out sky have no noise, and objects and leaves only add to an error.
+        let exposed = || seen().filter(|patch| !patch.is_clipped() && patch.detail[0] > 0.0);
+        let noise = quantile(exposed().map(|patch| patch.error), 3)
+            .unwrap_or(0.0)
+            .min(most_noise)
+            .max(LEAST_NOISE);
+        let lit = exposed().filter(|patch| patch.pattern(noise) != Pattern::Other);
+        let gain = quantile(lit.map(|patch| patch.gain), 2).unwrap_or(1.0);
+
+        let (mut unrecognised, mut intact) = ([false; CELLS], [false; CELLS]);
+        let [mut cells, mut patterned, mut blurred, mut covered, mut foreign] = [0_usize; 5];
+        let (mut coloured, mut tones, mut luma) = ([0_u16; 2], [(f32::MAX, 0.0_f32); 2], 0.0);
+        for (index, patch) in patches.iter().enumerate() {
+            let Some(patch) = patch else { continue };
+            let as_bright = patch.gain < SAME_BRIGHTNESS && patch.gain * SAME_BRIGHTNESS > 1.0;
+            if patch.has_pattern(noise) {
+                unrecognised[index] = patch.pattern(noise) == Pattern::Other;
+                intact[index] = as_bright && !unrecognised[index];
+                patterned += 1;
+                foreign += usize::from(
+                    unrecognised[index]
+                        && patch.detail[0] > (0.7 * patch.detail[1]).max(1.5 * noise),
+                );
+                blurred +=
+                    usize::from(as_bright && patch.detail[0] < FEATURELESS * patch.detail[1]);
+            }
+            let bare = patch.detail[0] < (FEATURELESS * patch.detail[1]).max(1.5 * noise);
+            covered += usize::from(bare && !as_bright);
+            for (side, [luma, cb, cr]) in [patch.frame, patch.background].into_iter().enumerate() {
+                // Colours fade with the light, and are still colours.
+                let dimming = luma / patch.frame[0].max(patch.background[0]).max(1.0);
+                coloured[side] +=
+                    u16::from(cb.abs().max(cr.abs()) > LEAST_CHROMA * dimming.max(0.3));
+                tones[side] = (tones[side].0.min(luma), tones[side].1.max(luma));
+            }
+            (cells, luma) = (cells + 1, luma + patch.frame[0]);
+        }
+        let count = |flags: &[bool], first: usize, step: usize, len: usize| {
+            flags[first..].iter().step_by(step).take(len).filter(|&&flag| flag).count()
         };
-        let off_gain =
-            |patch: &Patch| patch.ratio > 0.0 && (patch.ratio / gain - 1.0).abs() > SAME_LIGHT;
-        let (patterned, same) =
-            (count(&|patch| patch.has_pattern), count(&|patch| patch.same_pattern));
-        let intact = |first: usize, step: usize, len: usize| {
-            let line = || patches[first..].iter().step_by(step).take(len);
-            let changed = line()
-                .filter(|patch| off_gain(patch) || patch.has_pattern && !patch.same_pattern)
-                .count();
-            changed <= 1 && line().filter(|patch| patch.same_pattern).count() >= 3
+        let is_intact = |first, step, len| {
+            count(&intact, first, step, len) >= 3 && count(&unrecognised, first, step, len) <= 1
         };
-        let spread = |picture: usize| {
-            let levels = patches.iter().filter_map(|patch| Some(patch.levels?[picture]));
-            levels.clone().max().unwrap_or(0) - levels.min().unwrap_or(0)
-        };
-        let blank = spread(0) < EVEN_TONE && spread(1) > 3 * EVEN_TONE;
+        let [frame_tones, known_tones] = tones.map(|(least, most)| most - least);
+        let has_pattern = patterned >= LEAST_CELLS;
+        let of_patterned =
+            |part: usize| if has_pattern { part as f32 / patterned as f32 } else { 0.0 };
+        let cells = cells.max(1) as f32;
         Self {
-            gain: if blank { last_gain } else { gain },
-            blank,
-            noise: noise(&patches),
-            unrecognised: patches.map(|patch| patch.has_pattern && !patch.same_pattern),
-            has_pattern: patterned >= LEAST_PATCHES,
-            recognised: if patterned < LEAST_PATCHES { 1.0 } else { same / patterned },
-            relit: count(&|patch| patch.same_pattern && off_gain(patch)) / same.max(LEAST_PATCHES),
-            partly_intact: (0..ROWS).any(|row| intact(row * COLUMNS, 1, COLUMNS))
-                || (0..COLUMNS).any(|column| intact(column, COLUMNS, ROWS)),
+            gain,
+            noise,
+            brightness: luma / cells,
+            colourfulness: coloured.map(|coloured| f32::from(coloured) / cells),
+            blank: frame_tones < EVEN_TONE && known_tones > 3.0 * EVEN_TONE,
+            has_pattern,
+            recognised: 1.0 - of_patterned(count(&unrecognised, 0, 1, CELLS)),
+            blurred: of_patterned(blurred),
+            foreign: of_patterned(foreign),
+            covered: covered as f32 / cells,
+            partly_intact: (0..ROWS).any(|row| is_intact(row * COLUMNS, 1, COLUMNS))
+                || (0..COLUMNS).any(|column| is_intact(column, COLUMNS, ROWS)),
+            unrecognised,
         }
     }
 
-    /// Whether one gain explains the light, with no cloud or lamp on a good part of the view.
-    pub fn has_even_light(&self) -> bool {
-        self.relit < UNEVEN
-    }
-
-    /// The share of the unrecognised patches that `mask` covers. Something before the lens covers
+    /// The share of the unrecognised cells that `mask` covers. Something before the lens covers
     /// nearly all. In another view, many happen to keep their colour.
     pub fn hidden_by(&self, mask: &Bitmap) -> f32 {
-        let Size { width, height } = mask.size();
-        let patches = || (0..COLUMNS * ROWS).filter(|&index| self.unrecognised[index]);
-        let middle = |step: usize, steps: usize, side: usize| {
-            side / 32 + step * (side - 1 - side / 16) / (steps - 1)
-        };
-        let hidden = patches().filter(|index| {
-            mask.get(middle(index % COLUMNS, COLUMNS, width), middle(index / COLUMNS, ROWS, height))
+        let cells = || (0..CELLS).filter(|&cell| self.unrecognised[cell]);
+        let hidden = cells().filter(|&cell| {
+            let (band, block) = place(cell, mask.size());
+            let column = block * BLOCK_CELLS + cell % BLOCK_CELLS;
+            mask.get(column * CELL + CELL / 2, band * CELL + CELL / 2)
         });
-        hidden.count() as f32 / patches().count().max(1) as f32
+        hidden.count() as f32 / cells().count().max(1) as f32
     }
-}
-
-#[inline(always)]
-fn measure<I: Isa>(
-    isa: I,
-    picture: &Picture,
-    background: &Picture,
-    ignored: Option<&Bitmap>,
-    patches: &mut [Patch],
-) {
-    let (size, stride) = (picture.size(), picture.stride());
-    let (spacing, baseline) = (scaled_length(1.0, size), scaled_length(2.0, size));
-    let (Some(right), Some(bottom)) = (
-        size.width.checked_sub(PATCH_WIDTH + baseline),
-        size.height.checked_sub(PATCH_ROWS * spacing + baseline),
-    ) else {
-        return;
-    };
-    for (index, patch) in patches.iter_mut().enumerate() {
-        let (x, y) =
-            (index % COLUMNS * right / (COLUMNS - 1), index / COLUMNS * bottom / (ROWS - 1));
-        if ignored.is_some_and(|ignored| {
-            ignored.get(x, y) || ignored.get(x + PATCH_WIDTH, y + PATCH_ROWS * spacing - 1)
-        }) {
-            continue;
-        }
-        // Gradients run along the two diagonals in turn, so that no direction of edge is missed.
-        let (corner, below) = (y * stride + x, (y + baseline) * stride + x);
-        let (from, to) = if (index + index / COLUMNS).is_multiple_of(2) {
-            (corner, below + baseline)
-        } else {
-            (corner + baseline, below)
-        };
-        let (seen, known) =
-            (gather(isa, picture, from, spacing), gather(isa, background, from, spacing));
-        let seen_gradient = (gather(isa, picture, to, spacing) - seen).clamp(-127, 127);
-        let known_gradient = (gather(isa, background, to, spacing) - known).clamp(-127, 127);
-
-        let (seen_power, known_power) = (
-            (seen_gradient * seen_gradient).sum() as f32,
-            (known_gradient * known_gradient).sum() as f32,
-        );
-        let shared = (seen_gradient * known_gradient).sum() as f32;
-        let has_pattern = known_power > LEAST_PATTERN * LANES as f32;
-        let same_pattern = has_pattern
-            && shared * shared.abs() > SAME_PATTERN * SAME_PATTERN * seen_power * known_power;
-        let residual = (seen_power - shared * shared / known_power.max(1.0)) / LANES as f32;
-        let clipped = (seen.max(known).gt(250)).bits().count_ones() > 4;
-        let (seen, known) = (seen.sum(), known.sum());
-        let usable = !clipped && seen.min(known) > 12 * LANES as i32;
-        *patch = Patch {
-            ratio: if usable { seen as f32 / known as f32 } else { 0.0 },
-            levels: Some([seen, known].map(|sum| (sum / LANES as i32) as u8)),
-            residual,
-            has_pattern,
-            same_pattern,
-        };
-    }
-}
-
-#[inline(always)]
-fn gather<I: Isa>(isa: I, picture: &Picture, start: usize, spacing: usize) -> Lanes<I> {
-    let mut bytes = [0; LANES];
-    for (row, out) in bytes.as_chunks_mut::<PATCH_WIDTH>().0.iter_mut().enumerate() {
-        out.copy_from_slice(
-            &picture.luma()[start + row * spacing * picture.stride()..][..PATCH_WIDTH],
-        );
-    }
-    isa.widen(&bytes)
-}
-
-/// From the quieter patches, since objects and leaves only add to a residual.
-fn noise(patches: &[Patch; COLUMNS * ROWS]) -> f32 {
-    let mut residuals = patches
-        .map(|patch| if patch.ratio > 0.0 { patch.residual.max(0.0).to_bits() } else { u32::MAX });
-    let measured = residuals.iter().filter(|&&residual| residual != u32::MAX).count();
-    let quiet = *residuals.select_nth_unstable(measured / 3).1;
-    // A gradient holds the noise of two pixels.
-    if measured == 0 { 0.0 } else { libm::sqrtf(f32::from_bits(quiet) / 2.0) }
-}
-
-/// The middle of the densest cluster of the voters' ratios.
-fn commonest_ratio(patches: &[Patch], last_gain: f32) -> Option<f32> {
-    let (mut ratios, mut voters) = ([0; COLUMNS * ROWS], 0);
-    for patch in patches.iter().filter(|patch| patch.ratio > 0.0) {
-        if patch.same_pattern
-            || !patch.has_pattern && (patch.ratio / last_gain - 1.0).abs() < PLAIN_REACH
-        {
-            // Positive floats sort as their bits do, and far faster.
-            (ratios[voters], voters) = (patch.ratio.to_bits(), voters + 1);
-        }
-    }
-    let ratios = &mut ratios[..voters];
-    ratios.sort_unstable();
-    let middle =
-        |cluster: &Range<usize>| f32::from_bits(ratios[cluster.start.midpoint(cluster.end)]);
-    let (mut best, mut best_support, mut end) = (0..0, 0, 0);
-    for start in 0..voters {
-        let limit = (f32::from_bits(ratios[start]) * (1.0 + 2.0 * SAME_RATIO)).to_bits();
-        end += ratios[end..].iter().take_while(|&&ratio| ratio <= limit).count();
-        // Where two halves are lit differently, this keeps the gain with one: the unchanged one.
-        let near = |gain: f32, reach: f32| (middle(&(start..end)) / gain - 1.0).abs() < reach;
-        let support = (end - start)
-            * (1 + usize::from(near(last_gain, PLAIN_REACH))
-                + usize::from(near(1.0, SAME_RATIO / 2.0)));
-        if support > best_support {
-            (best, best_support) = (start..end, support);
-        }
-    }
-    (best.len() as f32 >= LEAST_SUPPORT * patches.len() as f32).then(|| middle(&best))
 }

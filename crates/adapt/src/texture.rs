@@ -3,14 +3,14 @@
 //! A shadow dims the background's fine detail by as much as its brightness. A dark object has
 //! detail of its own, or hides the background's.
 
-use crate::{Survey, scaled_length};
+use crate::scaled_length;
 use stillwatch_compute::{Engine, Isa, LANES, Lanes, Memory, OutOfMemory, dispatch};
 use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
 use stillwatch_gmm_core::Segmentation;
-use stillwatch_region::Quorum;
+use stillwatch_region::RankFilter;
 
 /// Grey levels by which second derivatives may differ through noise alone.
-const NOISE: i16 = 14;
+const NOISE: i16 = 17;
 
 /// The further 16ths of the background's own second derivatives by which they may differ.
 const BLUR: i16 = 4;
@@ -19,14 +19,12 @@ const LEAST_DETAIL: i16 = 4;
 /// ...namely this many 16ths. Noise raises an error, but leaves this sum as it is on average.
 const KEPT: i16 = 5;
 /// In noisy video, these multiples of the noise replace the two floors.
-const NOISE_SIGMAS: f32 = 5.5;
-const DETAIL_SIGMAS: f32 = 5.0;
+const NOISE_SIGMAS: f32 = 4.5;
+const DETAIL_SIGMAS: f32 = 4.0;
 /// The window that votes, at 320×240.
 const RADIUS: f32 = 2.0;
 /// The share of a window that must differ for its middle to be an object.
 const DIFFERING_SHARE: f32 = 0.35;
-/// The same while a good part of the view is plainly in another light.
-const UNEVEN_LIGHT_SHARE: f32 = 0.6;
 
 /// Moves shadow and highlight pixels whose texture is not the background's to the foreground.
 #[derive(Debug)]
@@ -41,40 +39,42 @@ impl TextureCheck {
         Ok(Self { differing: Bitmap::new(memory, size)?, verdicts: Bitmap::new(memory, size)? })
     }
 
+    /// The pixels that the last [check](Self::apply) moved to the foreground. They have the
+    /// background's hue.
+    pub fn overruled(&self) -> &Bitmap {
+        &self.verdicts
+    }
+
     /// Corrects `masks`, which came from comparing `picture` with a model of `background`.
-    /// A `survey` of the two fits the check to the noise and the light.
+    /// `noise` is [that between the two](crate::Survey::noise), and `dimness` scales the least limits.
     pub fn apply(
         &mut self,
         engine: &Engine,
         picture: &Picture,
         background: &Picture,
-        survey: Option<Survey>,
+        noise: f32,
+        dimness: f32,
         masks: &mut Segmentation,
     ) {
-        let noise = survey.map_or(0.0, |survey| survey.noise);
-        let share = if survey.is_none_or(|survey| survey.has_even_light()) {
-            DIFFERING_SHARE
-        } else {
-            UNEVEN_LIGHT_SHARE
-        };
         let floors = [
-            NOISE.max((NOISE_SIGMAS * noise) as i16),
-            LEAST_DETAIL.max((DETAIL_SIGMAS * noise) as i16),
+            (f32::from(NOISE) * dimness).max(NOISE_SIGMAS * noise) as i16,
+            (f32::from(LEAST_DETAIL) * dimness).max(DETAIL_SIGMAS * noise) as i16,
         ]
         .map(|floor| floor.min(127));
         let size = picture.size();
         engine.for_each(self.differing.bands_mut().enumerate(), |(band, out)| {
             dispatch!(engine.level(), isa => find_differing(isa, picture, background, floors, masks, band * size.band_blocks(), out));
         });
-        let quorum = Quorum::share(scaled_length(RADIUS, size), share);
-        quorum.vote(engine, &self.differing, &mut self.verdicts);
+        let filter = RankFilter::share(scaled_length(RADIUS, size), DIFFERING_SHARE);
+        filter.vote(engine, &self.differing, &mut self.verdicts);
         let lit = masks.shadow.words_mut().iter_mut().zip(masks.highlight.words_mut());
         for ((foreground, (shadow, highlight)), objects) in
-            masks.foreground.words_mut().iter_mut().zip(lit).zip(self.verdicts.words())
+            masks.foreground.words_mut().iter_mut().zip(lit).zip(self.verdicts.words_mut())
         {
-            *foreground |= (*shadow | *highlight) & objects;
-            *shadow &= !objects;
-            *highlight &= !objects;
+            *objects &= *shadow | *highlight;
+            *foreground |= *objects;
+            *shadow &= !*objects;
+            *highlight &= !*objects;
         }
     }
 }

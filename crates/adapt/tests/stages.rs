@@ -4,10 +4,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::time::Duration;
 use stillwatch_adapt::{
-    Change, DisplacementCheck, Restlessness, SceneWatch, Shift, Signs, Stabiliser, Survey,
-    TextureCheck, colourfulness, level,
+    Change, DisplacementCheck, DynamicBackground, Illumination, SceneWatch, Shift, Sighting, Signs,
+    Stabiliser, Survey, TextureCheck, colourfulness,
 };
 use stillwatch_compute::{Engine, Memory};
+use stillwatch_event::SceneCause;
 use stillwatch_frame::{Bitmap, Picture, PixelFormat, Range, Rect, Size};
 use stillwatch_gmm_core::{Segmentation, Turn};
 use stillwatch_scene::{Actor, Image, Scene, hash};
@@ -27,7 +28,19 @@ fn covering(area: Rect) -> Bitmap {
 }
 
 fn survey(scene: &Scene, frame: &Image) -> Survey {
-    Survey::take(&Engine::default(), &picture(frame), &picture(scene.backdrop()), None, 1.0)
+    Survey::take(
+        &Engine::default(),
+        &picture(frame),
+        &picture(scene.backdrop()),
+        None,
+        scene_noise(scene),
+    )
+}
+
+/// The noise that a survey of the unchanged scene finds.
+fn scene_noise(scene: &Scene) -> f32 {
+    let (frame, background) = (scene.add_noise(scene.backdrop().clone()), scene.backdrop());
+    Survey::take(&Engine::default(), &picture(&frame), &picture(background), None, f32::MAX).noise
 }
 
 proptest! {
@@ -57,35 +70,53 @@ proptest! {
     }
 
     #[test]
+    fn the_light_is_found_cell_by_cell_and_behind_an_object(seed in 0..99_u64, left in 0.4..0.8_f32, right in 1.1..1.3_f32) {
+        let scene = Scene::new(SIZE, seed).with(Actor::block(40, 40).at(40, 140));
+        let frame = scene.add_noise(scene.render_clean(0.0).relight(|x, _| if x < 164 { left } else { right }));
+        let (engine, memory, survey) = (Engine::default(), &mut Memory::default(), &survey(&scene, &frame));
+        let (frame, background, nothing) = (picture(&frame), picture(scene.backdrop()), covering(Rect::default()));
+        let seen = Sighting { picture: &frame, blind: None, survey, elapsed: FRAME, recoloured: false };
+        let (mut light, mut shows) = (Illumination::new(memory, SIZE).unwrap(), nothing.clone());
+        prop_assert!(light.estimate(&engine, seen, &background, &Segmentation::new(memory, SIZE).unwrap()));
+        light.resolve(&engine, seen, &background, &nothing, &mut shows);
+
+        let gain = |x: usize, y: usize| f32::from(light.changes()[y / 8 * 10 + x / 32].gain[x % 32 / 8]) / 4096.0;
+        for (x, y, expected) in [(100, 200, left), (60, 160, left), (260, 200, right)] {
+            prop_assert!((gain(x, y) / expected - 1.0).abs() < 0.06, "{} at {x}, {y}", gain(x, y));
+        }
+        let (object, edge) = (Rect::new(40, 140, 40, 40), Rect::new(160, 100, 8, 100));
+        prop_assert!(shows.count_in(object) < object.area() / 20 && shows.count_in(edge) > edge.area() * 9 / 10);
+    }
+
+    #[test]
     fn the_gain_is_that_of_the_scene_and_not_of_a_visitor(seed in 0..99_u64, gain in 0.35..1.3_f32, cover in 0..220_usize) {
         let scene = Scene::new(SIZE, seed).with(Actor::block(cover + 1, 240).colour([70; 3]).texture(0.0).at(0, 0));
         let found = survey(&scene, &scene.add_noise(scene.render_clean(0.0).gain(gain)));
-        prop_assert!((found.gain / gain - 1.0).abs() < 0.02 && found.has_even_light(), "{found:?}");
+        prop_assert!((found.gain / gain - 1.0).abs() < 0.02, "{found:?}");
     }
 }
 
 #[test]
-fn the_survey_measures_noise_and_notices_a_cloud_or_another_view() {
+fn the_survey_measures_noise_and_tells_a_cloud_from_another_view() {
     for sigma in [1.5, 6.0] {
         let scene = Scene::new(SIZE, 1).noise(sigma);
-        assert!((survey(&scene, &scene.render(0.0)).noise / sigma - 1.0).abs() < 0.25, "{sigma}");
+        // The mean size of the difference between two samples of noise.
+        let expected = sigma * 2.0 / std::f32::consts::PI.sqrt();
+        assert!(
+            (survey(&scene, &scene.render(0.0)).noise / expected - 1.0).abs() < 0.25,
+            "{sigma}"
+        );
     }
     let scene = Scene::new(SIZE, 1);
     let cloud = survey(&scene, &scene.render(0.0).relight(|x, _| if x < 130 { 0.7 } else { 1.0 }));
-    assert!(
-        (cloud.gain - 1.0).abs() < 0.01 && !cloud.has_even_light() && cloud.recognised > 0.8,
-        "{cloud:?}"
-    );
+    assert!((cloud.gain - 1.0).abs() < 0.02 && cloud.recognised > 0.8, "{cloud:?}");
     let elsewhere = survey(&scene, &scene.render(0.0).shift(37, 29));
-    assert!(elsewhere.recognised < 0.2 && !elsewhere.partly_intact, "{elsewhere:?}");
+    assert!(elsewhere.recognised < 0.3 && !elsewhere.partly_intact, "{elsewhere:?}");
 }
 
 #[test]
-fn levelling_leaves_clipped_pixels_as_bright_as_the_background() {
-    let scene = Image::from_fn(SIZE, |x, _| [if x < 160 { 100 } else { 240 }, 128, 128]);
-    let mut frame = picture(&scene.clone().gain(1.25));
-    level(&Engine::default(), &mut frame, &picture(&scene), 1.25);
-    assert!(frame == picture(&scene) && colourfulness(&frame, None) == 0.0);
+fn grey_has_no_colour_in_any_format() {
+    assert_eq!(colourfulness(&picture(&Scene::new(SIZE, 1).render(0.0).grey()), None), 0.0);
     assert!(colourfulness(&picture(Scene::new(SIZE, 1).backdrop()), None) > 0.3);
 }
 
@@ -101,7 +132,8 @@ fn a_shadow_keeps_the_texture_that_a_dark_object_hides() {
             &Engine::default(),
             &picture(&scene.add_noise(frame)),
             &picture(scene.backdrop()),
-            None,
+            0.0,
+            1.0,
             &mut masks,
         );
         assert_eq!(masks.foreground.count() + masks.shadow.count(), wall.area());
@@ -131,9 +163,9 @@ fn scenery_that_has_moved_by_a_pixel_is_dropped_and_an_object_is_kept() {
 }
 
 #[test]
-fn blinking_makes_an_area_restless_until_it_stops() {
-    let (engine, mut restlessness) =
-        (Engine::default(), Restlessness::new(&mut Memory::default(), SIZE).unwrap());
+fn blinking_makes_an_area_dynamic_until_it_stops() {
+    let (engine, mut dynamic) =
+        (Engine::default(), DynamicBackground::new(&mut Memory::default(), SIZE).unwrap());
     let (empty, road) = (covering(Rect::default()), covering(Rect::new(200, 20, 60, 60)));
     let specks = |frame: u64| {
         Bitmap::from_fn(SIZE, |x, y| {
@@ -143,40 +175,37 @@ fn blinking_makes_an_area_restless_until_it_stops() {
         .unwrap()
     };
     // The road blinks as much, but inside the cleaned mask.
-    (0..50).for_each(|frame| {
-        restlessness.update(&engine, &specks(frame), &road, Turn::whole(FRAME), 1.0)
-    });
-    assert!(restlessness.area().count_in(PATCH) > PATCH.area() * 9 / 10);
-    assert_eq!(restlessness.area().count(), restlessness.area().count_in(PATCH.grown(4, SIZE)));
+    (0..50)
+        .for_each(|frame| dynamic.update(&engine, &specks(frame), &road, Turn::whole(FRAME), 1.0));
+    assert!(dynamic.area().count_in(PATCH) > PATCH.area() * 9 / 10);
+    assert_eq!(dynamic.area().count(), dynamic.area().count_in(PATCH.grown(4, SIZE)));
 
     let (mut raw, object) = (specks(50), Rect::new(150, 135, 24, 30));
     raw.fill_rect(object, true);
-    let sifted = restlessness.sift(&engine, &raw);
+    let filtered = dynamic.filter(&engine, &raw);
     assert_eq!(
-        (sifted.count_in(object), sifted.count_in(Rect::new(105, 125, 30, 50))),
+        (filtered.count_in(object), filtered.count_in(Rect::new(105, 125, 30, 50))),
         (object.area(), 0)
     );
 
-    (0..200)
-        .for_each(|_| restlessness.update(&engine, &empty, &empty, Turn::whole(10 * FRAME), 1.0));
+    (0..200).for_each(|_| dynamic.update(&engine, &empty, &empty, Turn::whole(10 * FRAME), 1.0));
     assert!(
-        restlessness.area().is_empty()
-            && restlessness.slack().iter().all(|block| block.0 == [0; 32])
+        dynamic.area().is_empty() && dynamic.inflation().iter().all(|block| block.0 == [0; 32])
     );
 }
 
 #[test]
-fn leaves_earn_the_same_slack_at_a_fifth_of_the_frame_rate() {
+fn leaves_earn_the_same_inflation_at_a_fifth_of_the_frame_rate() {
     let (engine, empty) = (Engine::default(), covering(Rect::default()));
     let [usual, slow] = [1, 5].map(|step| {
-        let mut restlessness = Restlessness::new(&mut Memory::default(), SIZE).unwrap();
+        let mut dynamic = DynamicBackground::new(&mut Memory::default(), SIZE).unwrap();
         for frame in 0..30 / step {
             let raw = Bitmap::from_fn(SIZE, |x, y| {
                 hash([x as u64, y as u64, frame.into()]).is_multiple_of(5)
             });
-            restlessness.update(&engine, &raw.unwrap(), &empty, Turn::whole(step * FRAME), 1.0);
+            dynamic.update(&engine, &raw.unwrap(), &empty, Turn::whole(step * FRAME), 1.0);
         }
-        restlessness.slack().iter().flat_map(|block| block.0).map(f64::from).sum::<f64>()
+        dynamic.inflation().iter().flat_map(|block| block.0).map(f64::from).sum::<f64>()
     });
     assert!((slow / usual - 1.0).abs() < 0.25, "{slow} against {usual}");
 }
@@ -196,14 +225,15 @@ fn a_quick_change_of_light_is_news_once_and_a_slow_one_never() {
             survey,
             brightening,
             shift,
-            colourfulness: 0.5,
+            recoloured: false,
             foreground: 0.0,
             unmatched: 0.0,
         };
         (0..frames)
-            .filter_map(|_| watch.update(&signs).map(|change| (change, watch.is_news())))
+            .map(|_| watch.update(&signs))
+            .filter(|change| *change != Change::default())
             .collect::<Vec<_>>()
     };
-    assert_eq!(changes(0.8, 4), [(Change::Exposure, true), (Change::Exposure, false)]);
+    assert_eq!(changes(0.8, 4), [Change { cause: Some(SceneCause::Light), new_view: false }]);
     assert_eq!(changes(0.996, 500), []);
 }

@@ -288,3 +288,9 @@ pub fn set_lanes(word: u32) -> impl Iterator<Item = usize> {
     let rests = core::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
     rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
+
+/// Lanes that hold each of four values eight times.
+#[inline(always)]
+pub fn spread<I: Isa>(isa: I, values: [i16; 4]) -> Lanes<I> {
+    isa.load(&Block(bytemuck::cast(values.map(|value| [value; LANES / 4]))))
+}

@@ -33,7 +33,7 @@ mod primitives;
 mod thread_pool;
 
 pub use engine::{Engine, EngineError};
-pub use lanes::{Block, Isa, Lanes, Mask, set_lanes};
+pub use lanes::{Block, Isa, Lanes, Mask, set_lanes, spread};
 pub use level::Level;
 pub use memory::{Memory, OutOfMemory};
 pub use persist::{Corrupt, Persist, Reader, Sink, layout};

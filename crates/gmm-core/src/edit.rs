@@ -1,4 +1,4 @@
-//! Changes that come from outside the mixture: restarts, copies between models and new exposure.
+//! Changes that come from outside the mixture: restarts, and copies between models.
 
 use crate::band::specialise;
 use crate::gaussian::{Gaussian, Sample};
@@ -147,29 +147,6 @@ impl Band<'_> {
             self.swap_with_previous(isa, block, mode, self.planes(), emptied);
         }
         self.mark_background(isa, block);
-    }
-
-    /// Scales every mode's colour by `gain`, up to 8, as a change of exposure would.
-    pub fn expose(&mut self, gain: f32) {
-        dispatch!(self.level, isa => self.expose_lanes(isa, gain));
-    }
-
-    #[inline(always)]
-    fn expose_lanes(&mut self, isa: impl Isa, gain: f32) {
-        let (planes, channels) = (self.planes(), self.shape.channels());
-        let gain = libm::roundf(gain * 4096.0) as i16;
-        for block in 0..self.headers.len() {
-            for mode in 0..self.headers[block].modes() {
-                let first = self.slot(block, mode) * planes;
-                let means = &mut self.gaussians[first..][..channels];
-                for (mean, black) in means.iter_mut().zip([0, 128, 128]) {
-                    // In sixteenths of a level, which leaves room to grow.
-                    let scaled =
-                        (isa.load(mean) - (black << MEAN_BITS)).mul_round(gain) + (black << 4);
-                    *mean = (scaled.clamp(0, 255 << 4) << 3).block();
-                }
-            }
-        }
     }
 
     /// Writes each pixel's heaviest mean into the band's rows of a picture.

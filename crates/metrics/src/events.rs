@@ -7,7 +7,7 @@
 //!
 //! let bounds = Bounds([40.0, 60.0, 20.0, 20.0]);
 //! let bag = Label { kind: Kind::Abandoned, frame: 100, bounds, ..Label::default() };
-//! let labels = Labels { events: vec![bag], standing: vec![] };
+//! let labels = Labels { events: vec![bag], ..Labels::default() };
 //! let alarm = Report { kind: Kind::Abandoned, id: 1, frame: 225, bounds };
 //! let timing = Timing { frame_rate: 25.0, alarm_after: Duration::from_secs(5) };
 //! assert_eq!(score(&[alarm], &labels, timing).hit, 1);
@@ -19,11 +19,13 @@ use core::time::Duration;
 
 /// The least overlap between an alarm and the object that it is about.
 const MIN_IOU: f64 = 0.3;
-/// Seconds by which an alarm may be early: an object touches the ground before it has settled.
-const SETTLING: f64 = 3.5;
+/// Seconds after the labelled frame before which no alarm is about the object, and a removal is due.
+const SOONEST: f64 = 1.5;
+/// Seconds by which an owner may be taken to have left sooner than the labels say.
+const OWNER_DOUBT: f64 = 8.0;
 /// Seconds after it is due for which an event is still on time.
 const GRACE: f64 = 10.0;
-/// Seconds by which `cleared` may come before the labelled end.
+/// Seconds by which `cleared` or `removed` may come before the labelled time.
 const LIFTING: f64 = 1.0;
 
 /// What an event says.
@@ -64,6 +66,8 @@ pub struct Label {
     pub kind: Kind,
     /// When it settled or went.
     pub frame: u64,
+    /// When its owner had left it, if that is later.
+    pub alone: Option<u64>,
     /// When that ended, if it did.
     pub until: Option<u64>,
     /// Where it is.
@@ -90,6 +94,37 @@ pub struct Standing {
     pub bounds: Bounds,
 }
 
+/// A place where alarms are neither right nor wrong, such as a railway track.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
+pub struct Excused {
+    /// Where.
+    #[cfg_attr(feature = "serde", serde(rename = "box"))]
+    pub bounds: Bounds,
+}
+
+/// The motion that a video should give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "snake_case"))]
+pub enum Motion {
+    /// It starts this many times.
+    Starts(usize),
+    /// There is none from this frame on.
+    NoneFrom(u64),
+}
+
+impl Motion {
+    /// Whether a detector is right whose motion started and ended at these frames, in order.
+    pub fn is_met_by(self, starts: &[u64], ends: &[u64]) -> bool {
+        match self {
+            Self::Starts(count) => starts.len() == count,
+            Self::NoneFrom(frame) => {
+                starts.len() == ends.len() && ends.iter().all(|&end| end < frame)
+            }
+        }
+    }
+}
+
 /// The truth about one video.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
@@ -99,6 +134,11 @@ pub struct Labels {
     /// Those who stand still.
     #[cfg_attr(feature = "serde", serde(default))]
     pub standing: Vec<Standing>,
+    /// Places where alarms do not count.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub excused: Vec<Excused>,
+    /// The right motion, if that is known.
+    pub motion: Option<Motion>,
 }
 
 /// What turns frame numbers into deadlines.
@@ -116,8 +156,10 @@ pub struct Timing {
 pub struct Score {
     /// Labelled objects that are not optional.
     pub wanted: usize,
-    /// Those with an alarm of the right kind and place, while they were there and not early.
+    /// Those with an alarm of the right kind and place, while they were there.
     pub hit: usize,
+    /// Hits that came before the owner had been away for the alarm time.
+    pub early: usize,
     /// Hits that came over 10 s after they were due.
     pub late: usize,
     /// Hits that were cleared while the object was there, or not within 10 s of its going.
@@ -139,19 +181,24 @@ pub fn score(reports: &[Report], labels: &Labels, timing: Timing) -> Score {
 
     let mut score = Score::default();
     for label in &labels.events {
-        let present = label.frame..=label.until.unwrap_or(u64::MAX);
-        let is_about_it = |alarm: &mut &Report| {
-            present.contains(&alarm.frame) && alarm.bounds.iou(label.bounds) >= MIN_IOU
-        };
-        let about_it: Vec<_> = alarms.extract_if(.., is_about_it).collect();
         let is_left = label.kind == Kind::Abandoned;
-        let earliest = after(label.frame, if is_left { alarm_after - SETTLING } else { 0.0 });
-        let hit = about_it.iter().find(|it| it.kind == label.kind && it.frame as f64 >= earliest);
-        score.false_alarms += about_it.len() - usize::from(hit.is_some());
+        let earliest = after(label.frame, if is_left { SOONEST } else { -LIFTING });
+        let hit = alarms.iter().position(|alarm| {
+            alarm.kind == label.kind
+                && alarm.frame as f64 >= earliest
+                && label.until.is_none_or(|until| alarm.frame <= until)
+                && alarm.bounds.iou(label.bounds) >= MIN_IOU
+        });
         score.wanted += usize::from(!label.optional);
-        let Some(hit) = hit.filter(|_| !label.optional) else { continue };
+        let Some(hit) = hit.map(|at| alarms.remove(at)).filter(|_| !label.optional) else {
+            continue;
+        };
+        let (alone, wait) =
+            (label.alone.unwrap_or(label.frame), if is_left { alarm_after } else { SOONEST });
         score.hit += 1;
-        score.late += usize::from(hit.frame as f64 > after(label.frame, alarm_after + GRACE));
+        score.early +=
+            usize::from(is_left && (hit.frame as f64) < after(alone, wait - OWNER_DOUBT));
+        score.late += usize::from(hit.frame as f64 > after(alone, wait + GRACE));
         let is_held = match (label.until, cleared.get(&hit.id)) {
             (None, cleared) => cleared.is_none(),
             (Some(_), None) => label.ends_soon_after,
@@ -162,6 +209,9 @@ pub fn score(reports: &[Report], labels: &Labels, timing: Timing) -> Score {
         };
         score.lost += usize::from(is_left && !is_held);
     }
+    alarms.retain(|alarm| {
+        !labels.excused.iter().any(|place| place.bounds.holds_centre_of(alarm.bounds))
+    });
     for alarm in alarms {
         let is_standing = labels.standing.iter().any(|standing| {
             alarm.frame >= standing.frame

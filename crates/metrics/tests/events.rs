@@ -3,19 +3,24 @@
 use std::time::Duration;
 use stillwatch_metrics::Bounds;
 use stillwatch_metrics::events::Kind::{Abandoned, Cleared, Removed};
-use stillwatch_metrics::events::{Kind, Label, Labels, Report, Score, Standing, Timing, score};
+use stillwatch_metrics::events::{
+    Excused, Kind, Label, Labels, Motion, Report, Score, Standing, Timing, score,
+};
 
 const HERE: Bounds = Bounds([10.0, 10.0, 20.0, 20.0]);
 const THERE: Bounds = Bounds([60.0, 10.0, 20.0, 20.0]);
+const TRACK: Bounds = Bounds([0.0, 80.0, 200.0, 30.0]);
 const BAG: Label = Label {
     kind: Abandoned,
     frame: 100,
+    alone: None,
     until: Some(500),
     bounds: HERE,
     optional: false,
     ends_soon_after: false,
 };
-const MISS: Score = Score { wanted: 1, hit: 0, late: 0, lost: 0, standing: 0, false_alarms: 0 };
+const MISS: Score =
+    Score { wanted: 1, hit: 0, early: 0, late: 0, lost: 0, standing: 0, false_alarms: 0 };
 const HIT: Score = Score { hit: 1, ..MISS };
 
 fn judge(label: Label, reports: &[(Kind, u64, Bounds)]) -> Score {
@@ -25,7 +30,16 @@ fn judge(label: Label, reports: &[(Kind, u64, Bounds)]) -> Score {
         .collect();
     let standing = vec![Standing { frame: 20, until: 50, bounds: THERE }];
     let timing = Timing { frame_rate: 10.0, alarm_after: Duration::from_secs(5) };
-    score(&reports, &Labels { events: vec![label], standing }, timing)
+    score(
+        &reports,
+        &Labels {
+            events: vec![label],
+            standing,
+            excused: vec![Excused { bounds: TRACK }],
+            motion: None,
+        },
+        timing,
+    )
 }
 
 #[test]
@@ -57,6 +71,29 @@ fn a_second_alarm_or_one_of_the_wrong_kind_is_false() {
 fn alarms_about_someone_standing_are_counted_apart() {
     let reports = [(Abandoned, 200, THERE), (Abandoned, 201, THERE)];
     assert_eq!(judge(BAG, &reports), Score { standing: 1, false_alarms: 1, ..MISS });
+}
+
+#[test]
+fn an_alarm_is_due_when_the_owner_has_been_away() {
+    let attended = Label { alone: Some(300), ..BAG };
+    let at = |frame| judge(attended, &[(Abandoned, frame, HERE), (Cleared, 510, HERE)]);
+    assert_eq!(
+        [269, 270, 450, 451].map(at),
+        [Score { early: 1, ..HIT }, HIT, HIT, Score { late: 1, ..HIT }]
+    );
+}
+
+#[test]
+fn alarms_in_an_excused_place_do_not_count() {
+    assert_eq!(judge(BAG, &[(Abandoned, 200, Bounds([50.0, 70.0, 40.0, 40.0]))]), MISS);
+}
+
+#[test]
+fn motion_starts_as_often_as_labelled_or_is_over_in_time() {
+    assert!(Motion::Starts(1).is_met_by(&[5], &[]) && !Motion::Starts(1).is_met_by(&[5, 20], &[9]));
+    let quiet = Motion::NoneFrom(40);
+    assert!(quiet.is_met_by(&[], &[]) && quiet.is_met_by(&[5], &[39]));
+    assert!(!quiet.is_met_by(&[5], &[40]) && !quiet.is_met_by(&[5], &[]));
 }
 
 #[test]

@@ -6,11 +6,10 @@ use crate::short_term::ShortTermModel;
 use crate::structure::{SlowPixels, Structure};
 use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
-use stillwatch_adapt::find_unclipped;
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture};
 use stillwatch_gmm_core::{
-    DepthMixture, Gate, Mixture, Observation, Params, Segmentation, Statistics, Turn,
+    DepthMixture, Gate, LightChange, Mixture, Observation, Params, Segmentation, Statistics, Turn,
     UpdateSchedule,
 };
 
@@ -134,17 +133,6 @@ impl Models {
         }
     }
 
-    /// Starts again from `picture`, except where the host protects the background.
-    pub fn relearn(&mut self, engine: &Engine, picture: &Picture) {
-        self.held.fill(true);
-        self.restart_chosen(engine, picture);
-        self.age = Duration::ZERO;
-        self.long_term.resume_training();
-        if let Some(short_term) = &mut self.short_term {
-            short_term.mixture.resume_training();
-        }
-    }
-
     /// Makes `picture` the background at `pixels`.
     pub fn heal(&mut self, engine: &Engine, picture: &Picture, pixels: &Bitmap) {
         self.held.copy_from(pixels);
@@ -174,20 +162,29 @@ impl Models {
         });
     }
 
-    /// Scales the models' colours by `gain`, which `picture` already has.
-    pub fn expose(&mut self, engine: &Engine, gain: f32, picture: &Picture) {
-        find_unclipped(engine, picture, &self.background, gain, &mut self.held);
-        engine.for_each(
-            self.long_term.bands_mut(engine).zip(self.background.bands_mut()),
-            |(mut band, out)| {
-                band.expose(gain);
-                band.render(out);
-            },
-        );
-        if let Some(short_term) = &mut self.short_term {
-            short_term.expose(engine, gain);
-        }
-        self.restart_chosen(engine, picture);
+    /// Applies a change of light, for each block of each band in turn. Where `picture` `shows` the
+    /// background, that takes its colour.
+    pub fn relight(
+        &mut self,
+        engine: &Engine,
+        changes: &[LightChange],
+        picture: &Picture,
+        shows: &Bitmap,
+    ) {
+        let short_terms =
+            optional(self.short_term.as_mut().map(|short_term| short_term.bands_mut(engine)));
+        let bands =
+            self.long_term.bands_mut(engine).zip(short_terms).zip(self.background.bands_mut());
+        let changed = bands.zip(changes.chunks(picture.size().row_blocks()));
+        let changed = changed.filter(|(_, changes)| changes.iter().any(LightChange::is_any));
+        engine.for_each(changed, |(((mut band, short_term), background), changes)| {
+            let shows = &shows.words()[band.blocks()];
+            band.relight(changes, picture, shows);
+            band.render(background);
+            if let Some(mut short_term) = short_term {
+                short_term.relight(engine, changes, picture, shows);
+            }
+        });
     }
 
     /// Classifies `picture` into `masks`, then learns from it as if it stood for `elapsed`: a whole

@@ -4,10 +4,12 @@ use crate::bands::optional;
 use crate::input::UpdateInput;
 use crate::structure::StateMachine;
 use alloc::boxed::Box;
-use stillwatch_compute::{Engine, LANES, Memory, OutOfMemory, persist, set_lanes};
+use stillwatch_compute::{Engine, LANES, Memory, OutOfMemory, dispatch, persist, set_lanes};
 use stillwatch_frame::{Bitmap, Picture, Size};
 use stillwatch_fsm::{complementary, dual};
-use stillwatch_gmm_core::{Band, Mixture, Params, Segmentation, Shape, Statistics, Turn};
+use stillwatch_gmm_core::{
+    Band, LightChange, Mixture, Params, Segmentation, Shape, Statistics, Turn,
+};
 
 /// What the dual machine keeps beside its states.
 #[derive(Debug)]
@@ -124,13 +126,6 @@ impl ShortTermModel {
                 .into_iter()
                 .zip(picture.planes())
                 .for_each(|(known, seen)| known.copy_from_slice(seen));
-        }
-    }
-
-    pub(crate) fn expose(&mut self, engine: &Engine, gain: f32) {
-        engine.for_each(self.mixture.bands_mut(engine), |mut band| band.expose(gain));
-        if let Some(dual) = &mut self.dual {
-            stillwatch_adapt::expose(engine, &mut dual.last_known, gain);
         }
     }
 
@@ -273,6 +268,22 @@ impl ShortTermBand<'_> {
                     released[block] = long_foreground[block] & !machine.foreground();
                 }
             }
+        }
+    }
+
+    pub fn relight(
+        &mut self,
+        engine: &Engine,
+        changes: &[LightChange],
+        picture: &Picture,
+        shows: &[u32],
+    ) {
+        self.mixture.relight(changes, picture, shows);
+        if let Machines::Dual { last_known, .. } = &mut self.machines {
+            let blocks = changes.iter().cycle().take(shows.len()).enumerate();
+            dispatch!(engine.level(), isa => for (block, change) in blocks {
+                change.paint(isa, last_known, block);
+            });
         }
     }
 

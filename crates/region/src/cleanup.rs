@@ -1,6 +1,6 @@
 //! From a speckled mask to solid shapes.
 
-use crate::{Components, Quorum};
+use crate::{Components, RankFilter};
 use core::ops::Range;
 use stillwatch_compute::{Engine, Memory, OutOfMemory};
 use stillwatch_frame::{Bitmap, Size};
@@ -41,16 +41,16 @@ impl Cleaner {
 
     /// Writes the cleaned `raw` mask to `out`.
     pub fn clean(&mut self, engine: &Engine, raw: &Bitmap, recipe: Recipe, out: &mut Bitmap) {
-        Quorum::share(recipe.vote_radius, recipe.vote_share).vote(engine, raw, out);
+        RankFilter::share(recipe.vote_radius, recipe.vote_share).vote(engine, raw, out);
         if recipe.closing_radius > 0 {
-            Quorum::any(recipe.closing_radius).vote(engine, out, &mut self.spare);
-            Quorum::all(recipe.closing_radius).vote(engine, &self.spare, out);
+            RankFilter::any(recipe.closing_radius).vote(engine, out, &mut self.spare);
+            RankFilter::all(recipe.closing_radius).vote(engine, &self.spare, out);
         }
         if recipe.largest_hole > 0 {
             self.fill_holes(out, recipe.largest_hole);
         }
         if recipe.smoothing_radius > 0 {
-            Quorum::majority(recipe.smoothing_radius).vote(engine, out, &mut self.spare);
+            RankFilter::majority(recipe.smoothing_radius).vote(engine, out, &mut self.spare);
             core::mem::swap(out, &mut self.spare);
         }
     }

@@ -38,6 +38,8 @@ pub struct Outline {
     pub background: u32,
     /// How much the difference between the two pictures changes across the outline.
     pub jump: u32,
+    /// Free probes that cross an edge in the frame, and those that do in the background.
+    pub edges: [u32; 2],
 }
 
 /// A region's outline as a whole, and in slabs across its longer side. One region can join an object
@@ -55,13 +57,14 @@ pub struct Outlines {
 impl Outlines {
     /// Probes `reach` pixels to either side of the outline of the `region` made of `runs`. Where
     /// its edge differs from the background by less than `bold`, the outline is sought further in.
+    /// A step of more than `noise` is an edge.
     pub fn probe(
         views: Views<'_>,
         region: &Bitmap,
         bounds: Rect,
         runs: impl Iterator<Item = (usize, Range<usize>)> + Clone,
         reach: usize,
-        bold: u32,
+        [bold, noise]: [u32; 2],
     ) -> Self {
         let mut slabs: [_; SLABS] = core::array::from_fn(|slab| {
             let cut = |start: usize, len: usize| {
@@ -80,7 +83,7 @@ impl Outlines {
         let mut probe = |(x, y), outwards| {
             if let Some((_, outline)) = slabs.iter_mut().find(|(slab, _)| slab.contains(x, y))
                 && let Some((x, y)) =
-                    outline.add(views, region, (x, y), outwards, reach as isize, bold)
+                    outline.add(views, region, (x, y), outwards, reach as isize, [bold, noise])
             {
                 let point = Rect::new(x, y, 1, 1);
                 core = Some(core.map_or(point, |core| core.union(point)));
@@ -109,6 +112,7 @@ impl Outlines {
             frame: sum.frame + slab.frame,
             background: sum.background + slab.background,
             jump: sum.jump + slab.jump,
+            edges: [0, 1].map(|side| sum.edges[side] + slab.edges[side]),
         });
         Self {
             whole,
@@ -127,7 +131,7 @@ impl Outline {
         (x, y): (usize, usize),
         (dx, dy): (isize, isize),
         reach: isize,
-        bold: u32,
+        [bold, noise]: [u32; 2],
     ) -> Option<(usize, usize)> {
         let at =
             |steps: isize| (x.wrapping_add_signed(dx * steps), y.wrapping_add_signed(dy * steps));
@@ -167,6 +171,9 @@ impl Outline {
         };
         let (frame, background) = (across(views.picture), across(views.background));
         self.free += 1;
+        for (edges, step) in self.edges.iter_mut().zip([frame, background]) {
+            *edges += u32::from(size(step) > noise.max(bold / 2).min(STRONGEST / 2));
+        }
         self.frame += size(frame);
         self.background += size(background);
         self.jump += size([0, 1, 2].map(|channel| frame[channel] - background[channel]));
@@ -183,9 +190,9 @@ impl Outline {
         (self.frame as f32 - self.background as f32) / self.jump.max(1) as f32
     }
 
-    /// The presence over the whole outline, where a blocked stretch counts as `doubt`.
-    pub fn evidence(&self, doubt: f32) -> f32 {
-        self.presence() * self.freedom() + doubt * (1.0 - self.freedom())
+    /// The shares of the free outline that are an edge in the frame and in the background.
+    pub fn closure(&self) -> [f32; 2] {
+        self.edges.map(|edges| edges as f32 / self.free.max(1) as f32)
     }
 
     /// The mean jump across the outline, which is small for the soft edge of a patch of light.
@@ -196,6 +203,6 @@ impl Outline {
 
 /// The summed absolute differences of two colours' channels.
 #[inline]
-pub(crate) fn contrast(a: [u8; 3], b: [u8; 3]) -> u32 {
+pub fn contrast(a: [u8; 3], b: [u8; 3]) -> u32 {
     a.into_iter().zip(b).map(|(a, b)| u32::from(a.abs_diff(b))).sum()
 }

@@ -18,26 +18,26 @@ const PIECE_ROWS: usize = 128;
 /// A window of `2 * radius + 1` pixels each way, and how many of them must be set.
 ///
 /// Above and below the mask, its outermost rows repeat. To its sides, pixels count as clear, or as
-/// set for [`Quorum::all`].
+/// set for [`RankFilter::all`].
 ///
 /// ```
 /// use stillwatch_compute::Engine;
 /// use stillwatch_frame::{Bitmap, Size};
-/// use stillwatch_region::Quorum;
+/// use stillwatch_region::RankFilter;
 ///
 /// let speckled = Bitmap::from_fn(Size::new(40, 30), |x, y| x < 10 || (x, y) == (30, 20))?;
 /// let mut clean = speckled.clone();
-/// Quorum::majority(2).vote(&Engine::default(), &speckled, &mut clean);
+/// RankFilter::majority(2).vote(&Engine::default(), &speckled, &mut clean);
 /// assert_eq!(clean.count(), 10 * 30);
 /// # Ok::<(), stillwatch_compute::OutOfMemory>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Quorum {
+pub struct RankFilter {
     radius: usize,
     needed: i16,
 }
 
-impl Quorum {
+impl RankFilter {
     /// More than `share` of the window, but one pixel at least and all at most. The radius is held
     /// to [`MAX_RADIUS`].
     pub fn share(radius: usize, share: f32) -> Self {
@@ -99,7 +99,7 @@ impl Quorum {
                 inside(isa, left, 1, size.width),
             ];
             let mut counts = [[zero; ROW]; RING];
-            // The total starts at minus the quorum, so that its sign is the vote.
+            // The total starts at minus the filter, so that its sign is the vote.
             let mut total = [zero; TOTAL];
             for (digit, total) in total.iter_mut().enumerate() {
                 *total = isa.splat(-(-self.needed >> digit & 1));

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use stillwatch_compute::{Engine, Level, Memory};
 use stillwatch_frame::{Bitmap, Rect, Size};
-use stillwatch_region::{Cleaner, Quorum, Recipe};
+use stillwatch_region::{Cleaner, RankFilter, Recipe};
 
 prop_compose! {
     fn masks()((width, height) in prop_oneof![(1..100_usize, 1..40_usize), (1..40_usize, 120..270_usize), (500..1100_usize, 1..9_usize)])
@@ -36,7 +36,7 @@ proptest! {
         }).unwrap();
         for level in Level::available() {
             let mut found = mask.clone();
-            Quorum::share(radius, share).vote(&Engine::inline(level), &mask, &mut found);
+            RankFilter::share(radius, share).vote(&Engine::inline(level), &mask, &mut found);
             prop_assert!(found == expected, "{}", level.name());
         }
     }

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 use stillwatch_compute::persist;
-use stillwatch_region::statics::Moment;
+use stillwatch_objects::Moment;
 
 /// A step between frames counts for at most this, or twice the step before if that is more.
 const LONGEST_SURPRISE: Duration = Duration::from_secs(1);
@@ -12,6 +12,8 @@ pub struct Clock {
     pub now: Moment,
     /// Frames so far.
     pub frames: u64,
+    /// The stream time between the last two.
+    pub interval: Duration,
     pub last_timestamp: Option<Duration>,
     /// Frames since the timestamp last moved. Their time is taken off the next step.
     repeats: u32,
@@ -47,6 +49,7 @@ impl Clock {
             }
         };
         self.last_timestamp = timestamp.or(self.last_timestamp);
+        self.interval = step;
         self.frames = self.frames.saturating_add(1);
         self.now.stream = self.now.stream.saturating_add(step);
         self.unwatched = self.unwatched.saturating_add(step);

@@ -1,12 +1,11 @@
 //! What the host can change on a running detector.
 
 use crate::detector::build;
-use crate::pipeline::Pipeline;
 use crate::pipeline::plan::Plan;
 use crate::rules::Rules;
 use crate::{Bitmap, Config, ConfigError, Detector, Error, Frame, Layout, Rect};
 use stillwatch_compute::Memory;
-use stillwatch_region::statics::Report;
+use stillwatch_objects::Report;
 
 impl Detector {
     /// Makes an object part of the scene as soon as it is in plain view. No event is sent about it.
@@ -25,13 +24,11 @@ impl Detector {
 
     /// Has `change` leave the host's mask in the bitmap that it is given, and adds the ignored zones.
     pub(crate) fn change_ignore_mask(&mut self, change: impl FnOnce(&Plan, &mut Bitmap)) {
-        let Pipeline { camera, stale, any_stale, .. } = &mut self.pipeline;
-        stale.combine(&camera.ignored, |stale, ignored| stale | ignored);
-        change(&self.plan, &mut camera.ignored);
-        self.zoning.ignored.iter_mut().for_each(|zones| zones.add_to(&mut camera.ignored));
-        stale.combine(&camera.ignored, |stale, ignored| stale & !ignored);
-        *any_stale = stale.count() > 0;
-        camera.set_shift(camera.shift);
+        let Self { plan, pipeline, zoning, .. } = self;
+        pipeline.camera.set_ignored(|ignored| {
+            change(plan, ignored);
+            zoning.ignored.iter_mut().for_each(|zones| zones.add_to(ignored));
+        });
     }
 
     fn admit_mask(&mut self, mask: Option<&Bitmap>) -> Result<(), Error> {
@@ -48,13 +45,10 @@ impl Detector {
         Ok(())
     }
 
-    /// Stops or resumes all learning. Frames are still classified and abandoned objects reported.
-    /// Removals and scene changes, which need the background to change, wait.
+    /// Stops or resumes all learning. Frames are still classified, and abandoned objects and scene
+    /// changes reported. Removals and new views, which need the background to change, wait.
     pub fn set_frozen(&mut self, frozen: bool) {
-        if frozen && !self.pipeline.frozen {
-            self.pipeline.camera.watch = Default::default();
-        }
-        self.pipeline.frozen = frozen;
+        self.pipeline.learning_paused = frozen;
     }
 
     /// Counts a frame that is not analysed, so that later frames keep their numbers and times.
@@ -66,7 +60,7 @@ impl Detector {
 
     /// Whether learning is stopped.
     pub fn is_frozen(&self) -> bool {
-        self.pipeline.frozen
+        self.pipeline.learning_paused
     }
 
     /// Forgets the scene, and takes a picture of it with nothing in it as the background. There is
@@ -89,17 +83,17 @@ impl Detector {
     /// Forgets the scene and its objects. Settings, masks, frame numbers, times and ids go on.
     /// The next frame reports `cleared` for each abandoned object.
     pub fn reset(&mut self) {
-        self.bid_farewell();
+        self.clear_alarms();
         self.zoning.rules.iter_mut().for_each(Rules::lose_tracks);
         self.pipeline.forget();
-        self.pipeline.camera.watch = Default::default();
     }
 
-    fn bid_farewell(&mut self) {
+    fn clear_alarms(&mut self) {
         (self.coarse, self.window) = (None, None);
-        let in_input =
-            |report: Report| Report { bounds: self.plan.to_input(report.bounds), ..report };
-        self.farewells.extend(self.pipeline.farewells().map(in_input));
+        let in_input = |report: Report| self.plan.in_frame(report);
+        self.pending_clears.extend(
+            self.pipeline.statics.iter().flat_map(|statics| statics.pending_clears()).map(in_input),
+        );
     }
 
     /// Starts again for frames of another size or format. The next frame reports a scene change.
@@ -122,7 +116,7 @@ impl Detector {
         let (mut plan, mut pipeline, mut zoning, ..) =
             build(&mut Memory::default(), layout, config)?;
         plan.areas.inherit_ids(&self.plan.areas);
-        self.bid_farewell();
+        self.clear_alarms();
         self.zoning.ignored.iter().for_each(|it| it.take_from(&mut self.pipeline.camera.ignored));
         zoning.succeed(&plan, &mut self.zoning, &self.plan);
         zoning.rules.iter_mut().for_each(Rules::lose_tracks);
@@ -138,7 +132,7 @@ impl Detector {
                 )
             });
         }
-        pipeline.frozen = old.frozen;
+        pipeline.learning_paused = old.learning_paused;
         if let (Some(new), Some(old)) = (&mut pipeline.movement, &old.movement) {
             new.succeed(old);
         }

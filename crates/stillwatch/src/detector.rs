@@ -6,17 +6,16 @@ use crate::pipeline::{Finding, Pipeline};
 use crate::snapshot::CoarseCells;
 use crate::zoning::Zoning;
 use crate::{
-    Bitmap, ClearReason, Config, Error, Event, EventKind, Frame, Layout, Mask, SceneCause,
-    StaticObject, ZoneId,
+    Bitmap, Config, Error, Event, EventKind, Frame, Layout, Mask, SceneCause, StaticObject, ZoneId,
 };
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Engine, Level, Memory};
 use stillwatch_frame::Window;
-use stillwatch_region::statics::{MAX_OBJECTS, MAX_REPORTS, Policy, Report, ReportKind};
+use stillwatch_objects::{MAX_OBJECTS, MAX_REPORTS, Report};
 
 /// The most events that the stages give in one frame, beside one of motion for each zone.
-const STAGE_EVENTS: usize = MAX_REPORTS + 3;
+const STAGE_EVENTS: usize = MAX_REPORTS + MAX_OBJECTS + 5;
 
 /// Finds the foreground, and what is left or taken, in the frames of one fixed camera.
 ///
@@ -47,7 +46,7 @@ pub struct Detector {
     /// Whether the next frame is the first after a restart, and so a change of scene.
     pub(crate) restarted: bool,
     /// Clearances, in input pixels, for objects that were forgotten since the last frame.
-    pub(crate) farewells: Vec<Report>,
+    pub(crate) pending_clears: Vec<Report>,
     /// What of a restored background still lacks its detail.
     pub(crate) coarse: Option<CoarseCells>,
     pub(crate) zoning: Zoning,
@@ -67,7 +66,7 @@ impl Detector {
 
     /// The same, wherever the zones and lines lie.
     pub(crate) fn assemble(layout: Layout, config: Config) -> Result<Self, Error> {
-        let (plan, pipeline, zoning, events, farewells) =
+        let (plan, pipeline, zoning, events, pending_clears) =
             build(&mut Memory::default(), layout, config)?;
         let engine = Engine::new(Level::best(), plan.config.threads as usize)?;
         let mut detector = Self {
@@ -77,7 +76,7 @@ impl Detector {
             pipeline,
             events,
             restarted: false,
-            farewells,
+            pending_clears,
             coarse: None,
             zoning,
             awaits_layout: false,
@@ -103,7 +102,7 @@ impl Detector {
         self.admit(frame)?;
         let frame = &frame.following(&mut self.window);
         self.sharpen_before(frame);
-        let Self { engine, plan, clock, pipeline, events, restarted, farewells, .. } = self;
+        let Self { engine, plan, clock, pipeline, events, restarted, pending_clears, .. } = self;
         clock.arrive(frame.timestamp(), plan.frame_period());
         let scene_change = Event {
             bounds: plan.layout.size().rect(),
@@ -114,13 +113,11 @@ impl Detector {
         if core::mem::take(restarted) {
             events.push(Event { cause: Some(SceneCause::Format), ..scene_change });
         }
-        events.extend(farewells.drain(..).map(|report| Event {
-            reason: Some(ClearReason::LostView),
-            ..object_event(report, scene_change)
-        }));
+        events.extend(pending_clears.drain(..).map(|report| object_event(report, scene_change)));
         let mut report = |finding| {
             events.push(match finding {
-                Finding::SceneChange => scene_change,
+                Finding::SceneChange(cause) => Event { cause: Some(cause), ..scene_change },
+                Finding::Signal(kind) => Event { kind, ..scene_change },
                 Finding::Motion(zone, switch) => Event {
                     kind: if switch.started {
                         EventKind::MotionStart
@@ -132,15 +129,12 @@ impl Detector {
                     zone,
                     ..scene_change
                 },
-                Finding::Object(report) => object_event(
-                    Report { bounds: plan.to_input(report.bounds), ..report },
-                    scene_change,
-                ),
+                Finding::Object(report) => object_event(report, scene_change),
             });
         };
         engine.with_threads_awake(|| pipeline.process(engine, plan, frame, clock, &mut report));
         self.sharpen();
-        self.name_bearers();
+        self.name_owners();
         self.apply_zoning(scene_change);
         self.retire_detections();
         Ok(self.mask())
@@ -159,9 +153,11 @@ impl Detector {
 
     /// A `cleared` for each alarm that has not ended, with its zone by id, at the frame of `now`.
     pub(crate) fn open_alarms(&self, now: Event) -> impl Iterator<Item = Event> {
-        self.pipeline.farewells().map(move |report| {
-            object_event(Report { bounds: self.plan.to_input(report.bounds), ..report }, now)
-        })
+        self.pipeline
+            .statics
+            .iter()
+            .flat_map(|statics| statics.pending_clears())
+            .map(move |report| object_event(self.plan.in_frame(report), now))
     }
 
     /// Makes sure that the next frame's events need no allocation.
@@ -172,7 +168,7 @@ impl Detector {
 
     /// The last frame's mask.
     pub fn mask(&self) -> Mask<'_> {
-        self.view(&self.pipeline.mask)
+        self.view(&self.pipeline.segmenter.mask)
     }
 
     pub(crate) fn view<'a>(&'a self, bits: &'a Bitmap) -> Mask<'a> {
@@ -192,24 +188,21 @@ impl Detector {
 
     /// The objects that are at rest now, and that a zone and the size limits accept, oldest first.
     pub fn objects(&self) -> impl Iterator<Item = StaticObject> + '_ {
-        self.pipeline.statics.iter().flat_map(|statics| statics.objects()).filter_map(|object| {
-            let zone = if object.abandoned {
-                object.zone
-            } else {
-                self.plan.rule(object.bounds, object.area)?.0
-            };
-            let bounds = self.plan.to_input(object.bounds);
-            Some(StaticObject {
-                id: object.id,
-                bounds,
-                since: object.since.stream,
-                abandoned: object.abandoned,
-                zone: zone.and_then(|id| self.plan.areas.place(ZoneId(id))),
-                label: None,
-                confidence: None,
-                owner_left: None,
-            })
-        })
+        let (plan, settings) = (&self.plan, self.plan.object_settings());
+        self.pipeline.statics.iter().flat_map(|statics| statics.objects()).filter_map(
+            move |object| {
+                Some(StaticObject {
+                    id: object.id,
+                    bounds: plan.to_frame(object.bounds, self.pipeline.camera.shift),
+                    since: object.since.stream,
+                    abandoned: object.alarm.is_some(),
+                    zone: object.zone(plan, &settings)?.and_then(|id| plan.areas.place(ZoneId(id))),
+                    label: object.label,
+                    confidence: Some(object.confidence(&settings)),
+                    owner_left: object.owner_left(),
+                })
+            },
+        )
     }
 
     /// The settings.
@@ -261,11 +254,19 @@ pub(crate) fn build(memory: &mut Memory, layout: Layout, config: Config) -> Resu
 }
 
 /// The event for a report in input pixels, at the frame and time of `now`.
-fn object_event(Report { kind, id, bounds, since, zone }: Report, now: Event) -> Event {
-    let kind = match kind {
-        ReportKind::Abandoned => EventKind::Abandoned,
-        ReportKind::Cleared => EventKind::Cleared,
-        ReportKind::Removed => EventKind::Removed,
-    };
-    Event { kind, id, bounds, since, zone, ..now }
+fn object_event(report: Report, now: Event) -> Event {
+    let Report {
+        kind,
+        id,
+        bounds,
+        since,
+        zone,
+        label,
+        confidence,
+        owner_left,
+        reason,
+        taken_at,
+        ..
+    } = report;
+    Event { kind, id, bounds, since, zone, label, confidence, owner_left, reason, taken_at, ..now }
 }

@@ -69,7 +69,7 @@ pub use stillwatch_frame::{
 };
 pub use stillwatch_gmm_core as mixture;
 pub use stillwatch_models as models;
-pub use stillwatch_region::statics::MAX_OBJECTS;
+pub use stillwatch_objects::MAX_OBJECTS;
 pub use stillwatch_summarize as summarize;
 pub use stillwatch_track::{
     Blob, Detection, Kind as TrackKind, MAX_BLOBS, MAX_TRACKS, Reason as RequestReason, Track,

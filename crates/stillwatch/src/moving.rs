@@ -8,8 +8,12 @@ impl Detector {
     /// Confirmed static objects are left out. There are none with both `motion` and `tracking` off.
     pub fn blobs(&self) -> impl Iterator<Item = Blob> + '_ {
         let (plan, shift) = (&self.plan, self.pipeline.camera.shift);
-        let (blobs, least) =
-            (self.movement().map(|movement| &movement.blobs), plan.least_blob(None));
+        let (blobs, least) = (
+            self.movement()
+                .filter(|_| plan.config.motion || plan.config.tracking)
+                .map(|movement| &movement.blobs),
+            plan.least_blob(None),
+        );
         let input = move |at: f32, by: i16| (at + f32::from(by)) * plan.scale as f32;
         blobs.into_iter().flat_map(|blobs| blobs.iter()).filter(move |blob| blob.area >= least).map(
             move |blob| Blob {
@@ -74,7 +78,8 @@ impl Detector {
     /// Writes each pixel's probability of being foreground in the last frame, from 0 to 255, in rows
     /// `stride` bytes apart. It needs [`probability`](crate::Config::probability) to be on.
     pub fn write_probability(&self, out: &mut [u8], stride: usize) -> Result<(), Error> {
-        let map = self.pipeline.probability.as_ref().filter(|_| self.plan.config.probability);
+        let map =
+            self.pipeline.segmenter.probability.as_ref().filter(|_| self.plan.config.probability);
         let map = map.ok_or(Error::SwitchedOff("probability"))?;
         let (size, scale, shift) =
             (self.plan.layout.size(), self.plan.scale, self.pipeline.camera.shift);
@@ -96,11 +101,11 @@ impl Detector {
     }
 
     /// Names the track that left each object of the last frame's `abandoned` events.
-    pub(crate) fn name_bearers(&mut self) {
+    pub(crate) fn name_owners(&mut self) {
         let tracking = self.pipeline.movement.iter().flat_map(|movement| &movement.tracking);
         for tracking in tracking {
             for event in self.events.iter_mut().filter(|event| event.kind == EventKind::Abandoned) {
-                event.track = tracking.bearer_of(event.id);
+                event.track = tracking.owner_of(event.id);
             }
         }
     }

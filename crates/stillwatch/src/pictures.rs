@@ -8,10 +8,10 @@ impl Detector {
     pub fn write_classes(&self, out: &mut [u8], stride: usize) -> Result<(), Error> {
         let (pipeline, mask) = (&self.pipeline, self.mask());
         mask::clear(mask.size(), out, stride)?;
-        self.view(&pipeline.raw.shadow).paint(Class::Shadow as u8, out, stride);
-        self.view(&pipeline.raw.highlight).paint(Class::Highlight as u8, out, stride);
+        self.view(&pipeline.segmenter.raw.shadow).paint(Class::Shadow as u8, out, stride);
+        self.view(&pipeline.segmenter.raw.highlight).paint(Class::Highlight as u8, out, stride);
         mask.paint(Class::Moving as u8, out, stride);
-        for at_rest in pipeline.statics.iter().flat_map(|statics| statics.at_rest()) {
+        for at_rest in pipeline.statics.iter().map(|statics| statics.at_rest()) {
             for (y, row) in out.chunks_mut(stride).enumerate().take(mask.size().height) {
                 for run in self.view(at_rest).runs(y) {
                     let foreground =
@@ -37,19 +37,13 @@ impl Detector {
         out: &mut [u8],
         stride: usize,
     ) -> Result<(), Error> {
-        let (scale, gain) = (self.plan.scale, self.pipeline.camera.gain);
+        let scale = self.plan.scale;
         stillwatch_frame::export(
             Layout { format, ..self.plan.layout },
             range,
             out,
             stride,
-            |x, y| {
-                let [luma, cb, cr] =
-                    self.pipeline.models.long_term.background(x / scale, y / scale);
-                let expose =
-                    |value: u8, black: f32| (black + (f32::from(value) - black) * gain + 0.5) as u8;
-                [expose(luma, 0.0), expose(cb, 128.0), expose(cr, 128.0)]
-            },
+            |x, y| self.pipeline.models.long_term.background(x / scale, y / scale),
         )?;
         if let Some(window) = self.window.filter(|_| format == crate::PixelFormat::Gray16) {
             let Layout { width, height, .. } = self.plan.layout;

@@ -3,7 +3,6 @@
 use crate::pipeline::{Detections, MAX_DETECTION_DELAY, MAX_DETECTIONS, MAX_LOOKS};
 use crate::{Detection, Detector, Error, Rect, RequestReason, Size};
 use core::{cmp::Ordering, time::Duration};
-use stillwatch_region::statics::Policy;
 
 /// The most [requests](Detector::requests) of one frame.
 pub const MAX_REQUESTS: usize = 8;
@@ -206,10 +205,9 @@ impl Detector {
     /// The id and analysed box of each object whose alarm is near, and the time that is left.
     fn nearing_alarm(&self) -> impl Iterator<Item = (u64, Rect, Duration)> + '_ {
         let objects = self.pipeline.statics.iter().flat_map(|statics| statics.objects());
-        objects.filter(|object| !object.abandoned).filter_map(|object| {
-            let (_, alarm_after) = self.plan.rule(object.bounds, object.area)?;
-            let left = alarm_after
-                .saturating_sub(self.clock.now.watched.saturating_sub(object.since.watched));
+        let settings = self.plan.object_settings();
+        objects.filter_map(move |object| {
+            let left = object.time_to_alarm(&self.plan, &settings, self.clock.now)?;
             (left <= NOTICE).then_some((object.id, object.bounds, left))
         })
     }

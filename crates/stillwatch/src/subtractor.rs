@@ -1,6 +1,6 @@
 //! The detector as a plain background subtractor: OpenCV's conventions, and the mixture alone.
 
-use crate::pipeline::plan::{Light, Plan};
+use crate::pipeline::plan::{Conditions, Plan};
 use crate::{Class, Config, Detector, Error, Frame, Layout, Mask, mask};
 use stillwatch_gmm_core::{Params, Shape};
 
@@ -54,7 +54,7 @@ impl Detector {
     /// and 0 for the rest, in rows `stride` bytes apart.
     pub fn write_mask_and_shadows(&self, out: &mut [u8], stride: usize) -> Result<(), Error> {
         mask::clear(self.layout().size(), out, stride)?;
-        self.view(&self.pipeline.raw.shadow).paint(Class::Shadow as u8, out, stride);
+        self.view(&self.pipeline.segmenter.raw.shadow).paint(Class::Shadow as u8, out, stride);
         self.mask().paint(Class::Moving as u8, out, stride);
         Ok(())
     }
@@ -75,6 +75,6 @@ impl Config {
     pub fn mixture(&self, layout: Layout) -> Result<(Shape, Params), Error> {
         self.validate()?;
         let plan = Plan::new(layout.validate()?, self.clone());
-        Ok((plan.shape(), plan.params(Light::default())))
+        Ok((plan.shape(), plan.params(Conditions::default())))
     }
 }

@@ -105,7 +105,7 @@ impl Detector {
         plan.areas.inherit_ids(&self.plan.areas);
         let mut memory = Memory::default();
         let mut zoning = Zoning::new(&mut memory, &plan)?;
-        self.pipeline.zone_sensitivity = ZoneSensitivity::new(&mut memory, &plan)?;
+        self.pipeline.segmenter.zone_sensitivity = ZoneSensitivity::new(&mut memory, &plan)?;
 
         for place in 0..self.plan.areas.ids.len() {
             if plan.areas.watched().all(|(id, _)| id != self.plan.areas.ids[place]) {
@@ -161,7 +161,7 @@ impl Detector {
         self.zoning.retired.retain(|&(id, _)| {
             self.events.iter().any(|event| event.zone_id == Some(ZoneId(id)))
                 || self.zoning.closings.iter().any(|event| event.zone == Some(id))
-                || self.farewells.iter().any(|report| report.zone == Some(id))
+                || self.pending_clears.iter().any(|report| report.zone == Some(id))
         });
     }
 }

@@ -48,7 +48,7 @@ mod kalman;
 mod perspective;
 mod tracker;
 
-pub use blobs::{Blob, Blobs, MAX_BLOBS};
+pub use blobs::{Blob, Blobs, MAX_BLOBS, Trail, translation};
 pub use cells::mark_cells;
 pub use clusters::{Cluster, MAX_CLUSTERS, Sample, fit_clusters};
 pub use colour::{ColourModel, Tint};

@@ -15,6 +15,7 @@ use stillwatch_metrics::events::{self, Kind, Labels, Report};
 #[derive(Deserialize)]
 struct About {
     frame_rate: Option<f64>,
+    alarm_after: Option<f64>,
     /// From the file's own folder.
     video: Option<PathBuf>,
 }
@@ -24,6 +25,16 @@ fn parse_report(line: &str) -> Result<Option<Report>> {
     let event: Value = serde_json::from_str(line)?;
     let kind = event.get("event").context("it has no \"event\"")?;
     Ok(Kind::deserialize(kind).is_ok().then(|| Report::deserialize(&event)).transpose()?)
+}
+
+/// The frames of a log's events of one kind.
+fn frames_of(log: &Path, kind: &str) -> Result<Vec<u64>> {
+    let frame = |line: &str| {
+        let event: Value = serde_json::from_str(line)?;
+        let frame = || event["frame"].as_u64().context("it has no \"frame\"");
+        (event["event"] == kind).then(frame).transpose()
+    };
+    Ok(text::parse_lines(log, frame)?.into_iter().flatten().collect())
 }
 
 pub fn score(
@@ -45,7 +56,14 @@ pub fn score(
             Input::open(&video, Timing::default()).with_context(unknown)?.stream().rate.per_second()
         }
     };
-    let alarm_after = alarm_after.unwrap_or(Config::default().alarm_after.into());
+    let alarm_after =
+        alarm_after.or(about.alarm_after).unwrap_or(Config::default().alarm_after.into());
     let alarm_after = Duration::try_from_secs_f64(alarm_after).context("--alarm-after")?;
-    Ok(json!(events::score(&reports, &labels, events::Timing { frame_rate, alarm_after })))
+    let mut score =
+        json!(events::score(&reports, &labels, events::Timing { frame_rate, alarm_after }));
+    if let Some(motion) = labels.motion {
+        let (starts, ends) = (frames_of(log, "motion_start")?, frames_of(log, "motion_end")?);
+        score["bad_motion"] = json!(u8::from(!motion.is_met_by(&starts, &ends)));
+    }
+    Ok(score)
 }

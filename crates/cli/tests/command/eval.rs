@@ -68,8 +68,14 @@ fn events_are_scored_at_the_labelled_videos_rate() {
     let log = "{\"event\":\"scene_change\"}\n\n\
                {\"event\":\"abandoned\",\"id\":1,\"frame\":190,\"box\":[71,90,20,18]}\n";
     folder.write("e.jsonl", log);
-    let expected = json!({"wanted": 1, "hit": 1, "late": 1, "lost": 0, "standing": 0, "false": 0});
+    let expected =
+        json!({"wanted": 1, "hit": 1, "early": 0, "late": 1, "lost": 0, "standing": 0, "false": 0});
     assert_eq!(scores(&folder, "e.jsonl truth.json --alarm-after 5"), expected);
+    let told =
+        json!({"frame_rate": 10, "alarm_after": 5, "motion": {"starts": 1}, "events": [bag]});
+    folder.write("told.json", told.to_string());
+    let told = scores(&folder, "e.jsonl told.json");
+    assert_eq!([&told["late"], &told["bad_motion"]], [1, 1]);
     assert_eq!(scores(&folder, "e.jsonl truth.json --alarm-after 5 --frame-rate 25")["late"], 0);
     folder.write("e.jsonl", "\n{\"event\":\"removed\"}");
     folder.refuses("eval e.jsonl truth.json", &["e.jsonl, line 2", "id"]);

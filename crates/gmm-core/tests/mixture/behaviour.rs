@@ -4,7 +4,9 @@ use crate::rig::{FRAME, Rig, at_rate, noisy};
 use std::time::Duration;
 use stillwatch_compute::{Engine, Memory};
 use stillwatch_frame::{Picture, Size};
-use stillwatch_gmm_core::{CubeFilter, Gate, Observation, Params, Shape, UpdateSchedule};
+use stillwatch_gmm_core::{
+    CubeFilter, Gate, LightChange, Observation, Params, Shape, UpdateSchedule,
+};
 
 const FLOOR: [u8; 3] = [100, 120, 140];
 const BAG: [u8; 3] = [200, 90, 100];
@@ -147,10 +149,15 @@ fn propagating_drops_the_new_mode_and_shares_out_its_weight() {
 }
 
 #[test]
-fn exposure_scales_every_mode_along_its_ray() {
+fn light_scales_every_mode_along_its_ray() {
     let mut rig = Rig::row(at_rate(0.01), FLOOR);
     rig.show(3, BAG);
-    rig.mixture.bands_mut(&rig.engine).for_each(|mut band| band.expose(1.5));
+    let (brighter, size) =
+        (LightChange { gain: [6144; 4], ..LightChange::default() }, rig.picture.size());
+    let (changes, shows) = (vec![brighter; size.row_blocks()], vec![0; size.blocks()]);
+    rig.mixture
+        .bands_mut(&rig.engine)
+        .for_each(|mut band| band.relight(&changes, &rig.picture, &shows));
     assert_eq!(
         rig.modes(7).iter().map(|mode| mode.mean).collect::<Vec<_>>(),
         [[150.0, 116.0, 146.0], [255.0, 71.0, 86.0]]

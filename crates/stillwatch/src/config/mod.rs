@@ -43,8 +43,10 @@ keyed! {
     "Everyday":
     /// From 0 to 1. Higher finds fainter objects and gives more false pixels.
     LIVE sensitivity: f32 = 0.5, 0..=1;
-    /// Seconds that a new object rests before it is reported as abandoned.
+    /// Seconds that a new object rests, with its owner away, before it is reported as abandoned.
     LIVE alarm_after: f32 = 30.0, 1..=1e7;
+    /// How far from an object its owner still attends it, as a share of their height. Zero raises alarms whoever is near.
+    LIVE owner_distance: f32 = 0.5, 0..=100;
     /// Seconds after which an object at rest becomes part of the scene. Zero is never.
     LIVE absorb_after: f32 = 0.0, 0..=1e7;
     /// The fewest input pixels of an object that is reported. Zero is a 2,000th of the frame, or a 200th at its edge.
@@ -105,7 +107,7 @@ keyed! {
     "Shadows, light and shake":
     /// The lowest share of the background's brightness that can be shadow.
     LIVE shadow_ratio: f32 = 0.4, 0..=1;
-    /// The highest multiple of the background's brightness that can be highlight.
+    /// The highest multiple of the background's brightness that can be highlight. With `follow_light`, it is 1.15 at most while the light is steady.
     LIVE highlight_ratio: f32 = 1.7, 1..=1.98;
     /// Standard deviations by which the colour of a shadow or highlight may be off.
     LIVE cone_radius: f32 = 0.5, 0..=2.8;
@@ -117,7 +119,7 @@ keyed! {
     FIXED displacement_check: bool = true;
     /// Makes up for camera shake.
     FIXED stabilise: bool = true;
-    /// Makes up for flicker and changes of exposure, and reports changes of the whole scene.
+    /// Follows sun, shade, lamps, exposure and white balance, and reports changes of the whole scene.
     FIXED follow_light: bool = true;
     /// Lowers the sensitivity of pixels that leaves, water or noise keep restless.
     FIXED follow_restlessness: bool = true;
@@ -145,6 +147,14 @@ keyed! {
     LIVE short_learning_time: f32 = 10.0, 0.01..=1e6;
     /// Heals a ghost as soon as its outline gives it away.
     LIVE ghost_test: bool = true;
+    /// Heals a region at rest whose pattern and hue show it to be the background in another light.
+    LIVE light_test: bool = true;
+    /// Heals a region at rest where the picture keeps changing by itself, as on a screen.
+    LIVE scenery_test: bool = true;
+    /// Raises no alarm on a region at rest that fidgets like a person, or has a person's shape and size.
+    LIVE excuse_people: bool = true;
+    /// Weighs the chamfer distances from a region's outline to the edges of the frame and of the background.
+    LIVE chamfer_test: bool = true;
     /// How many times nearer one picture's edges must be to a region's outline for a verdict at once.
     LIVE chamfer_ratio: f32 = 1.5, 1..=100;
 
@@ -173,8 +183,6 @@ keyed! {
     LIVE track_colours: bool = true;
     /// Learns how large a person looks at each row, to mend the boxes of those who are partly hidden.
     LIVE track_perspective: bool = true;
-    /// With `tracking`, raises no alarm on someone who has walked in and now stands still.
-    LIVE excuse_people: bool = true;
 
     "Probability and depth":
     /// Keeps each pixel's probability of being foreground, for the host to read.

@@ -79,13 +79,18 @@ impl Config {
             min_sigma: 3.5,
             brightness_noise: 0.04,
             background_share: 0.65,
+            owner_distance: 0.0,
+            ghost_test: false,
+            light_test: false,
+            scenery_test: false,
+            excuse_people: false,
             ..Self::sgmm()
         }
     }
 
     /// Heras Evangelio (2014), chapter 4.
     fn dual() -> Self {
-        Self { static_model: StaticModel::Dual, ghost_test: false, ..Self::sgmm_sod() }
+        Self { static_model: StaticModel::Dual, ..Self::sgmm_sod() }
     }
 
     /// Santoyo-Morales and Hasimoto-Beltran (2014).

@@ -1,16 +1,19 @@
 //! The stages that a frame goes through, in order. A preset only switches some of them off.
+//!
+//! Each stage reads what earlier ones made, and writes only its own output. What the objects want of
+//! the background goes back as one [`Feedback`].
 
 pub mod areas;
 mod camera;
-mod change;
 mod detections;
-mod extras;
-mod freeze;
+mod light;
 mod models;
 mod motion;
 mod movement;
 mod objects;
 pub mod plan;
+mod policy;
+mod segmenter;
 mod tracking;
 pub mod zone_sensitivity;
 
@@ -19,30 +22,27 @@ pub use movement::Movement;
 pub use tracking::Tracking;
 
 use crate::clock::Clock;
-use crate::{Frame, StaticModel};
+use crate::{EventKind, Frame, SceneCause, StaticModel};
 use camera::Camera;
 use core::time::Duration;
-use freeze::FreezeWatch;
+use light::Relighting;
 use movement::View;
-use plan::{Light, Plan, seconds};
-use stillwatch_adapt::{
-    Change, DisplacementCheck, Restlessness, Shift, TextureCheck, colourfulness, expose,
-};
+use plan::{Conditions, Plan, seconds};
+use segmenter::Segmenter;
 use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
-use stillwatch_frame::{Bitmap, Picture};
-use stillwatch_gmm_core::{CubeFilter, Observation, Segmentation};
 use stillwatch_models::{Models, UpdateInput};
-use stillwatch_region::Cleaner;
-use stillwatch_region::statics::{Report, StaticObjects};
-use zone_sensitivity::ZoneSensitivity;
+use stillwatch_objects::{Feedback, Moment, Report, StaticObjects};
 
-/// With less colour than this, a frame is as good as grey.
-const COLOURLESS: f32 = 0.06;
+/// While objects are sought, one frame teaches no more than this much time would. With a frame a
+/// minute, a bag would otherwise be background before it had been seen twice.
+const LONGEST_UPDATE: Duration = Duration::from_secs(4);
 
 /// What a frame gave rise to.
 pub enum Finding {
     Object(Report),
-    SceneChange,
+    SceneChange(SceneCause),
+    /// The picture has frozen, or goes on.
+    Signal(EventKind),
     /// In the zone of this id, or in a frame without zones.
     Motion(Option<usize>, stillwatch_track::Switch),
 }
@@ -51,112 +51,68 @@ pub type Reporter<'a> = dyn FnMut(Finding) + Send + 'a;
 
 #[derive(Debug)]
 pub struct Pipeline {
-    /// The last frame, aligned with the models and at their exposure.
-    pub picture: Picture,
     pub camera: Camera,
     pub models: Models,
-    pub raw: Segmentation,
-    pub mask: Bitmap,
-    pub statics: Option<StaticObjects>,
+    light: Option<Relighting>,
+    pub segmenter: Segmenter,
     pub movement: Option<Movement>,
-    pub probability: Option<Picture>,
+    pub statics: Option<StaticObjects>,
     pub started: bool,
-    /// Whether the host has frozen learning.
-    pub frozen: bool,
-    /// Pixels that are no longer ignored, and whose model is out of date.
-    pub stale: Bitmap,
-    pub any_stale: bool,
-    pub zone_sensitivity: Option<ZoneSensitivity>,
-    freeze_watch: Option<FreezeWatch>,
-    cube: Option<CubeFilter>,
-    texture: Option<TextureCheck>,
-    displacement: Option<DisplacementCheck>,
-    pub restlessness: Option<Restlessness>,
-    cleaner: Cleaner,
-    last_mask: Bitmap,
-    /// The last mask before the scene began to change, and the pixels of confirmed objects.
-    settled_mask: Bitmap,
+    /// Whether the host has stopped all learning.
+    pub learning_paused: bool,
 }
 
-persist!(Pipeline { camera, models, raw, mask, settled_mask, started, frozen, stale, any_stale }
-    if_built { statics, movement, probability, freeze_watch, cube, restlessness });
+persist!(Pipeline { camera, models, segmenter, started, learning_paused } if_built { light, movement, statics });
+
+/// One frame's place in time, and what it is analysed with.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    engine: &'a Engine,
+    plan: &'a Plan,
+    now: Moment,
+    elapsed: Duration,
+}
 
 impl Pipeline {
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
-        let (config, size, colour) = (&plan.config, plan.size, plan.colour());
-        let finds_objects = config.static_model != StaticModel::Off;
+        let finds_objects = plan.config.static_model != StaticModel::Off;
         Ok(Self {
             models: plan.models(memory)?,
-            picture: Picture::new(memory, size, colour)?,
             camera: Camera::new(memory, plan)?,
-            raw: Segmentation::new(memory, size)?,
-            mask: Bitmap::new(memory, size)?,
-            statics: finds_objects.then(|| StaticObjects::new(memory, size, colour)).transpose()?,
+            light: plan.config.follow_light.then(|| Relighting::new(memory, plan)).transpose()?,
+            segmenter: Segmenter::new(memory, plan)?,
             movement: Movement::new(memory, plan)?,
-            probability: (config.probability || config.tracking)
-                .then(|| Picture::new(memory, size, false))
+            statics: finds_objects
+                .then(|| StaticObjects::new(memory, plan.size, plan.colour()))
                 .transpose()?,
             started: false,
-            frozen: false,
-            stale: Bitmap::new(memory, size)?,
-            any_stale: false,
-            zone_sensitivity: ZoneSensitivity::new(memory, plan)?,
-            freeze_watch: finds_objects.then(|| FreezeWatch::new(memory, size)).transpose()?,
-            cube: config.cube.then(|| CubeFilter::new(memory, size, colour)).transpose()?,
-            texture: config.texture_check.then(|| TextureCheck::new(memory, size)).transpose()?,
-            displacement: config
-                .displacement_check
-                .then(|| DisplacementCheck::new(memory, size))
-                .transpose()?,
-            restlessness: config
-                .follow_restlessness
-                .then(|| Restlessness::new(memory, size))
-                .transpose()?,
-            cleaner: Cleaner::new(memory, size)?,
-            last_mask: Bitmap::new(memory, size)?,
-            settled_mask: Bitmap::new(memory, size)?,
+            learning_paused: false,
         })
     }
 
     /// Forgets the scene, and takes `frame` as its background.
     pub fn start(&mut self, engine: &Engine, plan: &Plan, frame: &Frame<'_>) {
-        self.picture.import(engine, frame, plan.scale);
-        if let Some(watch) = &mut self.freeze_watch {
-            watch.is_frozen(&self.picture);
-        }
-        if let Some(cube) = &mut self.cube {
-            cube.apply(engine, &mut self.picture, true);
-        }
-        self.forget();
-        plan.tune(&mut self.models, Light::default());
-        self.models.start(engine, &self.picture);
-        self.fuse_depth(engine, plan, frame);
+        self.forget_view();
+        self.camera.start(engine, plan, frame);
+        plan.tune(&mut self.models, self.camera.conditions());
+        self.models.start(engine, &self.camera.picture);
+        self.segmenter.fuse_depth(engine, plan, frame, &self.camera, &mut self.models);
         self.started = true;
     }
 
     /// Drops all that was learnt but the models, which the next frame starts again.
     pub fn forget(&mut self) {
-        (self.started, self.any_stale, self.camera.gain) = (false, false, 1.0);
-        self.camera.set_shift(Shift::default());
-        self.stale.fill(false);
-        self.settled_mask.fill(false);
-        self.freeze_watch.iter_mut().for_each(FreezeWatch::calm);
-        self.clear_masks();
+        self.forget_view();
+        self.camera.watch = Default::default();
         self.statics.iter_mut().for_each(StaticObjects::clear);
-        self.movement.iter_mut().for_each(Movement::clear);
-        self.probability.iter_mut().for_each(|map| map.planes_mut()[0].fill(0));
-        self.restlessness.iter_mut().for_each(Restlessness::clear);
     }
 
-    fn clear_masks(&mut self) {
-        for mask in [
-            &mut self.mask,
-            &mut self.raw.foreground,
-            &mut self.raw.shadow,
-            &mut self.raw.highlight,
-        ] {
-            mask.fill(false);
-        }
+    fn forget_view(&mut self) {
+        self.started = false;
+        self.camera.forget();
+        self.light.iter_mut().for_each(Relighting::clear);
+        self.segmenter.forget();
+        self.movement.iter_mut().for_each(Movement::clear);
     }
 
     pub fn process(
@@ -169,166 +125,127 @@ impl Pipeline {
     ) {
         if !self.started {
             clock.watch();
+            self.forget();
             return self.start(engine, plan, frame);
         }
-        self.picture.import(engine, frame, plan.scale);
-        if self.freeze_watch.as_mut().is_some_and(|watch| watch.is_frozen(&self.picture)) {
-            return;
+        let moving = self.movement.as_ref().is_some_and(Movement::has_travellers);
+        if !self.camera.receive(engine, plan, frame, moving, clock.interval, report) {
+            // Motion still comes to its end, though no timer of an object runs.
+            let elapsed = clock.interval;
+            return self.pass(Step { engine, plan, now: clock.now, elapsed }, report);
         }
         let elapsed = clock.watch();
-        let colourfulness = colourfulness(&self.picture, self.camera.blind());
-        self.camera.align(engine, plan, &mut self.picture, &self.models.background);
-        if self.is_blank(elapsed, report) {
-            self.clear_masks();
-            return self.conclude(engine, plan, clock.now.stream, elapsed, false, report);
+        let step = Step { engine, plan, now: clock.now, elapsed };
+        if !self.camera.inspect(step, &self.models, report) {
+            return self.pass(step, report);
         }
-        self.prepare(engine);
-        let even = self.camera.survey().map(|survey| survey.has_even_light());
-        plan.tune(
-            &mut self.models,
-            Light {
-                colourless: colourfulness < COLOURLESS,
-                even: even == Some(true),
-                uneven: even == Some(false),
-            },
-        );
-        self.segment(engine, plan, frame);
-
-        if !self.frozen
-            && let Some(change) = self.notice_change(engine, plan, elapsed, colourfulness)
-        {
-            if self.camera.watch.is_news() {
-                report(Finding::SceneChange);
-            }
-            match change {
-                Change::Exposure => {}
-                Change::Lighting => return self.relearn(engine),
-                Change::View => {
-                    self.farewells().for_each(|farewell| report(Finding::Object(farewell)));
-                    return self.start(engine, plan, frame);
-                }
-            }
+        self.classify(step);
+        self.segmenter.make_mask(step, frame, &self.camera, &mut self.models);
+        let brightening = self.light.as_ref().map_or(1.0, Relighting::brightening);
+        if self.camera.notice_change(step, &self.segmenter, self.models.age, brightening, report) {
+            return self.change_view(step, frame);
         }
-        self.find_objects(engine, plan, clock.now, elapsed, report);
-        self.weigh(engine, plan);
-        self.conclude(engine, plan, clock.now.stream, elapsed, !self.frozen, report);
+        self.follow_and_learn(step, !self.learning_paused, report);
+        self.find_objects(step, report);
     }
 
-    /// Makes the aligned picture comparable with the models.
-    fn prepare(&mut self, engine: &Engine) {
-        if !self.frozen
-            && let Some(gain) = self.camera.take_large_gain()
-        {
-            self.models.expose(engine, gain, &self.picture);
-            self.statics
-                .iter_mut()
-                .flat_map(StaticObjects::colours_mut)
-                .for_each(|colours| expose(engine, colours, gain));
-        }
-        self.camera.level(engine, &mut self.picture, &self.models.background);
-        if let Some(cube) = &mut self.cube {
-            cube.apply(engine, &mut self.picture, false);
-        }
-        if self.any_stale && !self.frozen {
-            self.models.heal(engine, &self.picture, &self.stale);
-            self.stale.fill(false);
-            self.any_stale = false;
-        }
+    /// Goes on over a frame that shows nothing of the scene.
+    fn pass(&mut self, step: Step<'_>, report: &mut Reporter<'_>) {
+        self.segmenter.clear_masks();
+        self.follow_and_learn(step, false, report);
     }
 
-    fn segment(&mut self, engine: &Engine, plan: &Plan, frame: &Frame<'_>) {
-        let seen = Observation {
-            rendered: Some(&self.models.background),
-            ..observe(&self.picture, &self.camera, &self.restlessness)
-        };
-        self.models.long_term.classify(engine, seen, &mut self.raw);
-        if let Some(zones) = &mut self.zone_sensitivity {
-            zones.reclassify(engine, &mut self.models.long_term, seen, &mut self.raw);
+    /// Compares the picture with the background, in the picture's light.
+    fn classify(&mut self, step: Step<'_>) {
+        let Self { camera, models, light, segmenter, statics, learning_paused, .. } = self;
+        if !*learning_paused {
+            camera.show_unignored(|picture, pixels| models.heal(step.engine, picture, pixels));
         }
-        if let Some(texture) = &mut self.texture {
-            texture.apply(
-                engine,
-                &self.picture,
-                &self.models.background,
-                self.camera.survey(),
-                &mut self.raw,
-            );
+        let steady_light = light.as_ref().is_some_and(Relighting::is_steady);
+        step.plan.tune(models, Conditions { steady_light, ..camera.conditions() });
+        segmenter.classify(step.engine, camera, models);
+        let Some(light) = light else { return };
+        let held = feedback(statics).map(|feedback| &feedback.held);
+        if !light.estimate(step, camera, models, segmenter, held) {
+            return;
         }
-        self.fuse_depth(engine, plan, frame);
-        let held = self
-            .models
-            .short_term
-            .as_mut()
-            .and_then(|short_term| short_term.corrected(&self.raw.foreground));
-        core::mem::swap(&mut self.mask, &mut self.last_mask);
-        let mut foreground = held.unwrap_or(&self.raw.foreground);
-        if let Some(check) = &mut self.displacement {
-            foreground = check.apply(engine, &self.picture, &self.models.background, foreground);
+        if *learning_paused {
+            segmenter.excuse(light.explained());
+            return;
         }
-        if let Some(depth) = &mut self.models.depth {
-            foreground = depth.with_nearer(foreground);
+        light.apply(step.engine, camera, models);
+        let changes = light.changes();
+        if let Some(statics) = statics {
+            statics.relight(step.engine, changes, step.now);
+            if camera.recoloured {
+                statics.doubt_background();
+            }
         }
-        let sifted =
-            self.restlessness.as_mut().map(|restlessness| restlessness.sift(engine, foreground));
-        self.cleaner.clean(engine, sifted.unwrap_or(foreground), plan.recipe(), &mut self.mask);
-        if let Some(blind) = self.camera.blind() {
-            self.mask.combine(blind, |mask, blind| mask & !blind);
+        segmenter.reclassify(step.engine, camera, models, changes);
+    }
+
+    /// Starts on another view, or goes back to the one whose objects are waiting for it.
+    fn change_view(&mut self, Step { engine, plan, now, .. }: Step<'_>, frame: &Frame<'_>) {
+        if self.learning_paused {
+            return self.camera.postpone_new_view();
+        }
+        let awaited = self.statics.as_ref().is_some_and(StaticObjects::awaits_view);
+        if !awaited {
+            self.camera.remember_view(&self.models.background);
+        }
+        self.start(engine, plan, frame);
+        let Some(statics) = &mut self.statics else { return };
+        if awaited && self.camera.recall_view(engine, &mut self.models.background) {
+            self.models.start(engine, &self.camera.picture);
+            statics.look_back(now);
+        } else {
+            self.models.render(engine);
+            statics.look_away(now);
         }
     }
 
     /// Follows what moves and, if `learning`, updates the models. Neither needs the other.
-    fn conclude(
-        &mut self,
-        engine: &Engine,
-        plan: &Plan,
-        now: Duration,
-        elapsed: Duration,
-        learning: bool,
-        report: &mut Reporter<'_>,
-    ) {
-        let Self {
-            picture,
-            camera,
-            models,
-            raw,
+    fn follow_and_learn(&mut self, step: Step<'_>, learning: bool, report: &mut Reporter<'_>) {
+        let Self { camera, models, segmenter, movement, statics, .. } = self;
+        let Step { engine, plan, now, elapsed } = step;
+        let Segmenter { raw, mask, probability, dynamic, texture, .. } = segmenter;
+        let (probability, statics) = (probability.as_ref(), &*statics);
+        let overruled = texture.as_ref().map(stillwatch_adapt::TextureCheck::overruled);
+        let view = View {
+            picture: &camera.picture,
             mask,
-            statics,
-            movement,
+            raw,
+            overruled,
             probability,
-            restlessness,
-            ..
-        } = self;
-        let (statics, probability) = (statics.as_ref(), probability.as_ref());
-        let view = View { picture, mask, probability, camera, statics, now, elapsed };
+            camera,
+            statics: statics.as_ref(),
+            now,
+            elapsed,
+        };
         let follow =
             || movement.iter_mut().for_each(|movement| movement.follow(plan, view, report));
         let learn = || {
             if !learning {
                 return;
             }
-            let haste = restlessness.as_ref().map_or(1.0, |_| Restlessness::haste(models.age));
-            let turn = models.next_turn(elapsed, seconds(plan.config.learning_interval / haste));
-            let input = UpdateInput {
-                seen: observe(picture, camera, restlessness),
-                turn,
-                raw,
-                mask,
-                owned: statics.map(StaticObjects::owned),
-            };
-            models.learn(engine, input);
-            if let Some(restlessness) = restlessness {
-                restlessness.update(engine, &raw.foreground, mask, turn, haste);
+            let boost = dynamic
+                .as_ref()
+                .map_or(1.0, |_| stillwatch_adapt::DynamicBackground::boost(models.age));
+            let learnt = if statics.is_some() { elapsed.min(LONGEST_UPDATE) } else { elapsed };
+            let turn = models.next_turn(learnt, seconds(plan.config.learning_interval / boost));
+            let (seen, owned) = (
+                segmenter::observe(camera, dynamic),
+                feedback(statics).map(|feedback| &feedback.held),
+            );
+            models.learn(engine, UpdateInput { seen, turn, raw, mask, owned });
+            if let Some(dynamic) = dynamic {
+                dynamic.update(engine, &raw.foreground, mask, turn, boost);
             }
         };
         engine.join(follow, learn);
     }
 }
 
-fn observe<'a>(
-    picture: &'a Picture,
-    camera: &'a Camera,
-    restlessness: &'a Option<Restlessness>,
-) -> Observation<'a> {
-    let variance_inflation = restlessness.as_ref().map(Restlessness::slack);
-    Observation { picture, ignored: camera.blind(), variance_inflation, rendered: None }
+fn feedback(statics: &Option<StaticObjects>) -> Option<&Feedback> {
+    statics.as_ref().map(StaticObjects::feedback)
 }

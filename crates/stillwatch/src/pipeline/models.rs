@@ -1,6 +1,6 @@
 //! The background models that a config asks for.
 
-use super::plan::{Light, Plan};
+use super::plan::{Conditions, Plan};
 use crate::{Config, Error, Layout, SlowLearning, StaticModel};
 use stillwatch_compute::{Memory, OutOfMemory};
 use stillwatch_models::{Models, SlowPixels, StateMachine, Structure};
@@ -22,12 +22,12 @@ impl Plan {
             },
             depth: self.config.depth,
         };
-        Models::new(memory, structure, self.params(Light::default()))
+        Models::new(memory, structure, self.params(Conditions::default()))
     }
 
-    /// Gives `models` their settings for a frame in this `light`.
-    pub fn tune(&self, models: &mut Models, light: Light) {
-        models.set_params(self.params(light), self.short_learning_time());
+    /// Gives `models` their settings for a frame in these `conditions`.
+    pub fn tune(&self, models: &mut Models, conditions: Conditions) {
+        models.set_params(self.params(conditions), self.short_learning_time());
     }
 }
 
@@ -38,7 +38,7 @@ impl Config {
         let full_size = Self { reduction: 1, analysis_pixels: 0, ..self.clone() };
         let plan = Plan::new(layout.validate()?, full_size);
         let mut models = plan.models(&mut Memory::default())?;
-        plan.tune(&mut models, Light::default());
+        plan.tune(&mut models, Conditions::default());
         Ok(models)
     }
 }

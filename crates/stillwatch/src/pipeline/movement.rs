@@ -6,13 +6,21 @@ use super::motion::Motion;
 use super::plan::{Plan, seconds};
 use super::tracking::Tracking;
 use core::time::Duration;
+use stillwatch_adapt::scaled_length;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Picture};
-use stillwatch_region::statics::StaticObjects;
-use stillwatch_track::{Blobs, Sight};
+use stillwatch_gmm_core::Segmentation;
+use stillwatch_objects::{Moment, StaticObjects};
+use stillwatch_track::{Blob, Blobs, Sight, Trail};
 
 /// Blobs down to this part of the least area are found, as they may be pieces of an object.
 const PIECES: usize = 4;
+/// How far around a blob shadow and highlight are counted, at 320×240.
+const LIT_MARGIN: f32 = 5.0;
+/// A blob may be light if there are this many pixels of the background's hue for each of its own.
+const LIT_SHARE: f32 = 0.7;
+/// The edge of a creeping shadow is no thicker than this, at 320×240.
+const EDGE: f32 = 12.0;
 /// For this long, only blobs that are older than a doubt about the view can move. By then it is
 /// known to be a new view, or something close to the lens.
 const DOUBT: Duration = Duration::from_millis(1200);
@@ -22,11 +30,32 @@ const DOUBT: Duration = Duration::from_millis(1200);
 pub struct View<'a> {
     pub picture: &'a Picture,
     pub mask: &'a Bitmap,
+    pub raw: &'a Segmentation,
+    /// Foreground that has the background's hue.
+    pub overruled: Option<&'a Bitmap>,
     pub probability: Option<&'a Picture>,
     pub camera: &'a Camera,
     pub statics: Option<&'a StaticObjects>,
-    pub now: Duration,
+    pub now: Moment,
     pub elapsed: Duration,
+}
+
+impl View<'_> {
+    /// Whether a blob may be what is left over at the hard edge of a change of light.
+    fn may_be_light(&self, trail: &Trail) -> bool {
+        let (Blob { bounds, area, .. }, size) = (trail.blob, self.mask.size());
+        let around = bounds.grown(scaled_length(LIT_MARGIN, size), size);
+        let lit = self.raw.shadow.count_in(around) + self.raw.highlight.count_in(around);
+        let thick = area > scaled_length(EDGE, size) * bounds.width.max(bounds.height);
+        if trail.since_journey.is_some() && lit <= area
+            || thick && (trail.creeps() || area > size.area() / 8)
+        {
+            return false;
+        }
+        let same_hue = lit + self.overruled.map_or(0, |pixels| pixels.count_in(around));
+        same_hue as f32 > LIT_SHARE * area as f32
+            || self.statics.is_some_and(|statics| statics.relit(around, self.now) > 0.0)
+    }
 }
 
 #[derive(Debug)]
@@ -34,22 +63,20 @@ pub struct Movement {
     pub blobs: Blobs,
     pub motion: Option<Motion>,
     pub tracking: Option<Tracking>,
-    in_doubt_for: Duration,
 }
 
-persist!(Movement { blobs, in_doubt_for } if_built { motion, tracking });
+persist!(Movement { blobs } if_built { motion, tracking });
 
 impl Movement {
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Option<Self>, OutOfMemory> {
         let config = &plan.config;
-        if !config.motion && !config.tracking {
+        if !config.motion && !config.tracking && config.static_model == crate::StaticModel::Off {
             return Ok(None);
         }
         Ok(Some(Self {
             blobs: Blobs::new(memory, plan.size)?,
             motion: config.motion.then(|| Motion::new(memory, plan)).transpose()?,
             tracking: config.tracking.then(|| Tracking::new(memory, plan)).transpose()?,
-            in_doubt_for: Duration::ZERO,
         }))
     }
 
@@ -70,17 +97,21 @@ impl Movement {
         }
     }
 
+    /// Whether anything was on its way across the view in the last frame.
+    pub fn has_travellers(&self) -> bool {
+        self.blobs.trails().iter().any(|trail| trail.blob.moving && trail.since_journey.is_some())
+    }
+
     pub fn follow(&mut self, plan: &Plan, view: View<'_>, report: &mut dyn FnMut(Finding)) {
-        let Self { blobs, motion, tracking, in_doubt_for } = self;
-        let View { picture, mask, probability, camera, statics, now, elapsed } = view;
-        let resting = statics.map(StaticObjects::owned);
-        blobs.find(mask, resting, (plan.static_settings().min_area / PIECES).max(4));
-        *in_doubt_for = match camera.watch.is_unsettled() {
-            true => in_doubt_for.saturating_add(elapsed),
-            false => Duration::ZERO,
-        };
-        let doubt = if *in_doubt_for <= DOUBT { *in_doubt_for } else { Duration::ZERO };
+        let Self { blobs, motion, tracking } = self;
+        let View { picture, mask, probability, camera, statics, now, elapsed, .. } = view;
+        let resting = statics.map(|statics| &statics.feedback().owned);
+        blobs.find(mask, resting, (plan.least_region() / PIECES).max(4));
+        let doubt =
+            Some(camera.watch.in_doubt_for()).filter(|&doubt| doubt <= DOUBT).unwrap_or_default();
         blobs.follow(elapsed, seconds(plan.config.motion_delay).max(doubt));
+        blobs.discount(|trail| view.may_be_light(trail));
+        let now = now.stream;
         if let Some(motion) = motion {
             motion.update(plan, blobs, camera.shift, now, elapsed, report);
         }

@@ -1,65 +1,102 @@
-//! The static-object stage's place in the pipeline, and its verdicts' way back to the models.
+//! The place of objects at rest in the pipeline.
 
-use super::plan::Plan;
-use super::tracking::Excusing;
-use super::{Finding, Pipeline};
+use super::plan::{Plan, seconds};
+use super::{Finding, Pipeline, Reporter, Step};
+use crate::StaticModel;
 use core::time::Duration;
-use stillwatch_adapt::Restlessness;
-use stillwatch_compute::Engine;
+use stillwatch_adapt::{DynamicBackground, scaled_length};
+use stillwatch_objects::{Input, Report, Settings, Tests};
 use stillwatch_region::Views;
-use stillwatch_region::statics::{self, Moment, Object, Report};
 
-/// Standard deviations of a new mode within which a pixel at rest has kept its colour.
+/// Standard deviations of a new mode, and further grey levels, within which a colour is unchanged.
 const REST_SIGMAS: f32 = 3.0;
 const REST_MARGIN: f32 = 6.0;
+/// How far to either side of an outline its contrast is measured, at 320×240.
+const OUTLINE_REACH: f32 = 2.0;
+/// How long classifying a region may take where no state machine sets the pace.
+const PATIENCE: Duration = Duration::from_secs(8);
 
 impl Pipeline {
-    /// The clearances that are owed if the objects are forgotten now.
-    pub fn farewells(&self) -> impl Iterator<Item = Report> + '_ {
-        self.statics.iter().flat_map(|statics| statics.objects()).filter_map(Object::farewell)
-    }
     pub(super) fn find_objects(
         &mut self,
-        engine: &Engine,
-        plan: &Plan,
-        now: Moment,
-        elapsed: Duration,
-        report: &mut dyn FnMut(Finding),
+        Step { engine, plan, now, elapsed }: Step<'_>,
+        report: &mut Reporter<'_>,
     ) {
-        let Some(statics) = &mut self.statics else { return };
-        let (settings, short_term) = (plan.static_settings(), self.models.short_term.as_ref());
-        let background = short_term.and_then(|short_term| short_term.last_known_background());
-        let input = statics::Input {
-            views: Views {
-                picture: &self.picture,
-                background: background.unwrap_or(&self.models.background),
-                mask: &self.mask,
-            },
-            lit: [&self.raw.shadow, &self.raw.highlight],
-            restless: self.restlessness.as_ref().map(Restlessness::area),
-            eligible: short_term.map(|short_term| &short_term.at_rest),
-            now,
-            elapsed,
-            background_age: self.models.age,
-            tolerance: (REST_MARGIN + REST_SIGMAS * self.models.long_term.initial_sigma()) as u8,
-            unsettled: self.camera.watch.is_unsettled(),
-            frozen: self.frozen,
-            protected: &self.models.protected,
-            settings: &settings,
-            policy: &Excusing::new(plan, self.movement.as_ref()),
+        let Self { camera, models, segmenter, movement, statics: Some(statics), .. } = self else {
+            return;
         };
-        statics.update(engine, input).iter().for_each(|&found| report(Finding::Object(found)));
-        if let Some(watch) = &mut self.freeze_watch {
-            watch.note(
-                statics.changed_pixels() > settings.min_area / 4 && !input.unsettled,
-                [&self.mask, &self.last_mask],
-            );
+        let detections =
+            movement.as_ref().and_then(|movement| movement.tracking.as_ref()?.detections());
+        detections
+            .iter()
+            .flat_map(|found| found.arrived(now.stream))
+            .for_each(|look| statics.consider(look));
+        let short_term = models.short_term.as_ref();
+        let background = short_term
+            .and_then(|model| model.last_known_background())
+            .unwrap_or(&models.background);
+        let margin = REST_MARGIN * camera.conditions().dimness();
+        let input = Input {
+            views: Views { picture: &camera.picture, background, mask: &segmenter.mask },
+            lit: [&segmenter.raw.shadow, &segmenter.raw.highlight],
+            trails: movement.as_ref().map_or(&[], |movement| movement.blobs.trails()),
+            dynamic: segmenter.dynamic.as_ref().map(DynamicBackground::area),
+            eligible: short_term.map(|model| &model.at_rest),
+            now,
+            shift: camera.shift,
+            elapsed,
+            background_age: models.age,
+            tolerance: (margin + REST_SIGMAS * models.long_term.initial_sigma()) as u32,
+            noise: camera
+                .survey
+                .map_or(models.long_term.initial_sigma() / 2.0, |survey| survey.noise),
+            colourless: camera.colourless,
+            unsettled: camera.is_unsettled(),
+            learning_paused: self.learning_paused,
+            protected: &models.protected,
+            settings: &plan.object_settings(),
+            policy: plan,
+        };
+        statics
+            .update(engine, input)
+            .iter()
+            .for_each(|&found| report(Finding::Object(plan.in_frame(found))));
+        if let Some(healed) = statics.feedback().healed() {
+            models.heal(engine, &camera.picture, healed);
         }
-        if let Some(healed) = statics.healed() {
-            self.models.heal(engine, &self.picture, healed);
-            for mask in [&mut self.mask, &mut self.raw.foreground] {
-                mask.combine(healed, |mask, healed| mask & !healed);
+    }
+}
+
+impl Plan {
+    /// A report with its box in the input's pixels.
+    pub fn in_frame(&self, report: Report) -> Report {
+        Report { bounds: self.to_frame(report.bounds, report.shift), ..report }
+    }
+
+    pub fn object_settings(&self) -> Settings {
+        let config = &self.config;
+        let (rest_time, patience) = match config.static_model {
+            StaticModel::Off | StaticModel::Timers => (Duration::ZERO, PATIENCE),
+            StaticModel::Complementary | StaticModel::Dual => {
+                (self.static_time(), self.static_time())
             }
+        };
+        Settings {
+            min_area: self.least_region(),
+            reach: scaled_length(OUTLINE_REACH, self.size),
+            rest_time,
+            patience,
+            warm_up: seconds(config.warm_up),
+            chamfer_ratio: config.chamfer_test.then_some(config.chamfer_ratio),
+            tests: Tests {
+                outline: config.ghost_test,
+                light: config.light_test,
+                scenery: config.scenery_test,
+                people: config.excuse_people,
+            },
+            second_opinion: cfg!(feature = "detections") && config.detections,
+            owner_distance: config.owner_distance,
+            absorb_after: Some(seconds(config.absorb_after)).filter(|limit| !limit.is_zero()),
         }
     }
 }

@@ -1,32 +1,32 @@
-//! Tracks, and what they tell about static objects: who left one, and which are people.
+//! Tracks, and which of them left each object.
 
 use super::plan::{Plan, seconds};
-use super::{Detections, Movement, Pipeline};
-use crate::{MAX_OBJECTS, Rect};
+use super::{Detections, Pipeline};
+use crate::MAX_OBJECTS;
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
-use stillwatch_region::statics::{Policy, StaticObjects};
+use stillwatch_objects::StaticObjects;
 use stillwatch_track::{Footprints, Options, Sight, Tracker};
 
 /// Looked up once, when the object is confirmed, as its alarm may come after the footprints have gone.
 #[derive(Clone, Copy, Debug, Default)]
-struct Bearer {
+struct OwnerTrack {
     object: u64,
     track: Option<u64>,
 }
 
-persist!(Bearer { object, track });
+persist!(OwnerTrack { object, track });
 
 #[derive(Debug)]
 pub struct Tracking {
     pub tracker: Tracker,
     detections: Option<Detections>,
     footprints: Footprints,
-    bearers: Vec<Bearer>,
+    owners: Vec<OwnerTrack>,
 }
 
-persist!(Tracking { tracker, footprints, bearers } if_built { detections });
+persist!(Tracking { tracker, footprints, owners } if_built { detections });
 
 impl Pipeline {
     /// What the host's object detector has found, if there is one.
@@ -48,7 +48,7 @@ impl Tracking {
                 .then(|| Detections::new(memory))
                 .transpose()?,
             footprints: Footprints::new(memory)?,
-            bearers: memory.list(MAX_OBJECTS)?,
+            owners: memory.list(MAX_OBJECTS)?,
         })
     }
 
@@ -85,43 +85,23 @@ impl Tracking {
         self.footprints.record(now, self.tracker.tracks());
 
         let objects = || statics.into_iter().flat_map(StaticObjects::objects);
-        self.bearers.retain(|bearer| objects().any(|object| object.id == bearer.object));
+        self.owners.retain(|owner| objects().any(|object| object.id == owner.object));
         for object in objects() {
-            let known = self.bearers.iter().any(|bearer| bearer.object == object.id);
-            if !known && self.bearers.len() < MAX_OBJECTS {
+            let known = self.owners.iter().any(|owner| owner.object == object.id);
+            if !known && self.owners.len() < MAX_OBJECTS {
                 let track = self.footprints.nearest(object.bounds, object.since.stream);
-                self.bearers.push(Bearer { object: object.id, track });
+                self.owners.push(OwnerTrack { object: object.id, track });
             }
         }
     }
 
     /// Takes it as known that `track` left the static object with this id.
-    pub fn set_bearer(&mut self, object: u64, track: Option<u64>) {
-        self.bearers.push(Bearer { object, track });
+    pub fn set_owner(&mut self, object: u64, track: Option<u64>) {
+        self.owners.push(OwnerTrack { object, track });
     }
 
     /// The track that left the static object with this id.
-    pub fn bearer_of(&self, object: u64) -> Option<u64> {
-        self.bearers.iter().find(|bearer| bearer.object == object)?.track
-    }
-}
-
-/// The plan's policy, but for people who stand still.
-pub struct Excusing<'a> {
-    plan: &'a Plan,
-    tracker: Option<&'a Tracker>,
-}
-
-impl<'a> Excusing<'a> {
-    pub fn new(plan: &'a Plan, movement: Option<&'a Movement>) -> Self {
-        let tracker = movement.and_then(|movement| Some(&movement.tracking.as_ref()?.tracker));
-        Self { plan, tracker: tracker.filter(|_| plan.config.excuse_people) }
-    }
-}
-
-impl Policy for Excusing<'_> {
-    fn rule(&self, bounds: Rect, area: usize) -> Option<(Option<usize>, Duration)> {
-        let excused = self.tracker.is_some_and(|tracker| tracker.is_standing_person(bounds));
-        self.plan.rule(bounds, area).filter(|_| !excused)
+    pub fn owner_of(&self, object: u64) -> Option<u64> {
+        self.owners.iter().find(|owner| owner.object == object)?.track
     }
 }

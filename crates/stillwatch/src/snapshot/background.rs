@@ -23,8 +23,9 @@ impl Detector {
     /// With dual models, the pixels whose modes may be an object's and not the scene's.
     fn absorbed(&self) -> Option<Bitmap> {
         let mut absorbed = self.pipeline.models.short_term.as_ref()?.overruled()?;
-        absorbed
-            .combine(self.pipeline.statics.as_ref()?.owned(), |absorbed, owned| absorbed | owned);
+        absorbed.combine(&self.pipeline.statics.as_ref()?.feedback().owned, |absorbed, owned| {
+            absorbed | owned
+        });
         Some(absorbed)
     }
 
@@ -82,7 +83,7 @@ impl Detector {
 
         let Some(statics) = &self.pipeline.statics else { return };
         let absorbed = self.absorbed();
-        let mut detailed = absorbed.as_ref().unwrap_or(statics.owned()).clone();
+        let mut detailed = absorbed.as_ref().unwrap_or(&statics.feedback().owned).clone();
         for span in region(&detailed, None, plan.grid()).resampled(cells).spans(cells) {
             detailed.fill_rect(
                 Rect::spanning(span.columns, span.y..span.y + 1).enlarged(side, plan.size),

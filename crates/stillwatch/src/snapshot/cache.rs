@@ -7,7 +7,7 @@ use stillwatch_compute::{Persist, Reader, Sink, persist};
 use stillwatch_snapshot::{Snapshot, Writer};
 use twox_hash::XxHash64;
 
-persist!(Detector { clock, restarted, farewells, pipeline });
+persist!(Detector { clock, restarted, pending_clears, pipeline });
 
 /// Differs between releases, whenever any `persist!` list does, and whenever a preset does. So there
 /// is no number that a change must remember to raise.

@@ -92,8 +92,12 @@ impl Detector {
     pub(crate) fn sharpen_before(&mut self, frame: &Frame<'_>) {
         let Some(cells) = self.coarse.as_mut().filter(|cells| cells.awaits_frame) else { return };
         cells.awaits_frame = false;
-        self.pipeline.picture.import(&self.engine, frame, self.plan.scale);
-        match_light(&mut self.pipeline.picture, &self.pipeline.models.background, cells.side);
+        self.pipeline.camera.picture.import(&self.engine, frame, self.plan.scale);
+        match_light(
+            &mut self.pipeline.camera.picture,
+            &self.pipeline.models.background,
+            cells.side,
+        );
         self.sharpen();
     }
 
@@ -113,7 +117,7 @@ impl Detector {
             }
         }
         // Detail is no change of the background, so the do-not-learn mask does not hold it up.
-        let (picture, models) = (&self.pipeline.picture, &mut self.pipeline.models);
+        let (picture, models) = (&self.pipeline.camera.picture, &mut self.pipeline.models);
         core::mem::swap(&mut models.protected, &mut cells.no_pixels);
         models.heal(&self.engine, picture, &cells.chosen);
         core::mem::swap(&mut models.protected, &mut cells.no_pixels);
@@ -122,7 +126,7 @@ impl Detector {
 
     fn shows_the_scene(&self, cell: Rect) -> bool {
         let [known, seen] =
-            [self.empty_scene(), &self.pipeline.picture].map(|it| cell_mean(it, cell));
+            [self.empty_scene(), &self.pipeline.camera.picture].map(|it| cell_mean(it, cell));
         known.iter().zip(seen).map(|(known, seen)| u32::from(known.abs_diff(seen))).sum::<u32>()
             <= SAME_MEAN
     }

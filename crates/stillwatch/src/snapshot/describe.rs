@@ -27,7 +27,7 @@ impl Detector {
             learning_paused: self.is_frozen(),
             restarted: self.restarted,
             ignored: region(&pipeline.camera.ignored, None, plan.grid()),
-            unignored: region(&pipeline.stale, None, plan.grid()),
+            unignored: region(&pipeline.camera.unignored, None, plan.grid()),
             protected: region(&pipeline.models.protected, None, plan.grid()),
             background: pipeline.started.then(|| self.describe_background()),
             ..State::default()

@@ -15,8 +15,9 @@ const MOST: u8 = 45;
 impl Detector {
     /// Each cell of the reduced picture has the value of its most fluctuating pixel.
     pub(super) fn describe_fluctuation(&self) -> Region {
-        let Some(dynamic) = &self.pipeline.restlessness else { return Region::default() };
-        let (inflation, size, side) = (dynamic.slack(), self.plan.size, self.plan.reduced_side());
+        let Some(dynamic) = &self.pipeline.segmenter.dynamic else { return Region::default() };
+        let (inflation, size, side) =
+            (dynamic.inflation(), self.plan.size, self.plan.reduced_side());
         let grid = self.plan.grid_at(side * self.plan.scale);
         let mut cells = RegionBuilder::new(grid);
         for row in 0..grid.rows {
@@ -36,8 +37,8 @@ impl Detector {
     }
 
     pub(super) fn rebuild_fluctuation(&mut self, cells: &Region) {
-        let Some(dynamic) = &mut self.pipeline.restlessness else { return };
-        let (inflation, grid) = (dynamic.slack_mut(), self.plan.grid());
+        let Some(dynamic) = &mut self.pipeline.segmenter.dynamic else { return };
+        let (inflation, grid) = (dynamic.inflation_mut(), self.plan.grid());
         for span in cells.resampled(grid).spans(grid) {
             let row = &mut inflation[span.y * self.plan.size.row_blocks()..];
             for (x, &[sigma, ..]) in span.columns.zip(span.colours) {
@@ -45,7 +46,8 @@ impl Detector {
             }
         }
         // An instant in which nothing happens has the stage find its dynamic areas.
-        let (nothing, instant) = (&self.pipeline.mask, Turn::whole(Duration::from_nanos(1)));
+        let (nothing, instant) =
+            (&self.pipeline.segmenter.mask, Turn::whole(Duration::from_nanos(1)));
         dynamic.update(&self.engine, nothing, nothing, instant, 1.0);
     }
 }

@@ -21,7 +21,7 @@ impl Detector {
         }
         let Some(tracking) = &movement.tracking else { return };
         state.last_track_id = tracking.tracker.last_id();
-        state.objects.iter_mut().for_each(|object| object.owner = tracking.bearer_of(object.id));
+        state.objects.iter_mut().for_each(|object| object.owner = tracking.owner_of(object.id));
         state.tracks.extend(self.tracks().map(|track| {
             Track {
                 id: track.id,
@@ -51,7 +51,7 @@ impl Detector {
         let Some(tracking) = &mut movement.tracking else { return };
         tracking.tracker.skip_ids(state.last_track_id);
         for object in state.objects.iter().take(MAX_OBJECTS) {
-            tracking.set_bearer(object.id, object.owner);
+            tracking.set_owner(object.id, object.owner);
         }
         for track in &state.tracks {
             let (bounds, scale) = (rect(track.bounds, plan.grid()), plan.scale as f32);

@@ -5,7 +5,7 @@ use crate::pipeline::plan::Plan;
 use crate::{Detector, MAX_OBJECTS};
 use alloc::vec::Vec;
 use core::time::Duration;
-use stillwatch_region::statics::{Record, Records, Report, ReportKind};
+use stillwatch_objects::{Record, Records, Report};
 use stillwatch_snapshot::{Object, RegionBuilder, State};
 
 impl Detector {
@@ -18,34 +18,38 @@ impl Detector {
             zone: self.plan.name_of_zone(report.zone),
             ..Object::default()
         };
-        state.pending_clears = self.farewells.iter().map(pending).collect();
+        state.pending_clears = self.pending_clears.iter().map(pending).collect();
 
         let Some(statics) = &self.pipeline.statics else { return };
-        let Records { objects, last_id, trusted } = statics.export(self.clock.now);
+        let Records { objects, last_id, trusted } =
+            statics.export(self.clock.now, &self.plan.object_settings());
         state.objects = objects.into_iter().map(|record| stored(record, &self.plan)).collect();
         state.last_object_id = last_id;
         state.background.iter_mut().for_each(|background| background.trusted = trusted);
     }
 
     pub(super) fn rebuild_objects(&mut self, state: &State) {
-        let Self { plan, clock, pipeline, farewells, .. } = self;
-        farewells.extend(state.pending_clears.iter().take(MAX_OBJECTS).map(|object| Report {
-            kind: ReportKind::Cleared,
-            id: object.id,
-            bounds: rect(object.bounds, state.grid(1)),
-            since: Duration::from_nanos(object.since),
-            zone: plan.zone_named(&object.zone),
+        let Self { plan, clock, pipeline, pending_clears, .. } = self;
+        pending_clears.extend(state.pending_clears.iter().take(MAX_OBJECTS).map(|object| {
+            let (bounds, since) =
+                (rect(object.bounds, state.grid(1)), Duration::from_nanos(object.since));
+            Report::lost_view(object.id, bounds, since, plan.zone_named(&object.zone))
         }));
 
         // No detector has had both at once.
-        let objects = state.objects.iter().take(MAX_OBJECTS - farewells.len());
+        let objects = state.objects.iter().take(MAX_OBJECTS - pending_clears.len());
         let records = Records {
             objects: objects.map(|object| record(object, plan)).collect(),
             last_id: state.last_object_id,
             trusted: state.background.as_ref().is_some_and(|background| background.trusted),
         };
         if let Some(statics) = &mut pipeline.statics {
-            statics.import(&records, clock.now, &pipeline.models.background);
+            statics.import(
+                &records,
+                clock.now,
+                &pipeline.models.background,
+                &plan.object_settings(),
+            );
         }
     }
 }

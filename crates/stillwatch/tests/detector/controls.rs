@@ -123,7 +123,8 @@ fn more_sensitivity_finds_more() {
     };
     let found = [0.0, 0.2, 0.4, 0.6].map(|sensitivity| {
         let mut config = Config::default();
-        config.sensitivity = sensitivity;
+        // The tint would pass for a change of white balance.
+        (config.sensitivity, config.follow_light) = (sensitivity, false);
         let mut run = Run::with(config);
         run.play(4.0, &square());
         run.show(&square().render(4.0).map(faint));
@@ -181,7 +182,7 @@ fn a_reduced_analysis_reports_in_input_pixels() {
     let mut config = config("default");
     config.analysis_pixels = 20_000;
     let detector = stillwatch::Detector::new(scene.render(0.0).i420().layout(), config).unwrap();
-    let mut run = Run { detector, events: Vec::new(), rate: 8.0, time: 0.0 };
+    let mut run = Run { detector, ..Run::new("default").at_rate(8.0) };
     run.play(9.0, &scene);
     let (truth, mask) = (Rect::new(210, 250, 48, 42), run.detector.mask());
     assert!(

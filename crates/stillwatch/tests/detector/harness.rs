@@ -37,6 +37,8 @@ pub struct Run {
     pub detector: Detector,
     /// All events but those of motion.
     pub events: Vec<Event>,
+    /// Those.
+    pub motion: Vec<EventKind>,
     pub rate: f64,
     pub time: f64,
 }
@@ -50,6 +52,7 @@ impl Run {
         Self {
             detector: Detector::new(LAYOUT, config).unwrap(),
             events: Vec::new(),
+            motion: Vec::new(),
             rate: 25.0,
             time: 0.0,
         }
@@ -61,9 +64,12 @@ impl Run {
 
     pub fn show(&mut self, image: &Image) {
         self.detector.apply(&image.i420().frame()).unwrap();
-        self.events.extend(
-            self.detector.events().iter().filter(|event| !event.kind.name().starts_with("motion")),
-        );
+        for event in self.detector.events() {
+            match event.kind {
+                EventKind::MotionStart | EventKind::MotionEnd => self.motion.push(event.kind),
+                _ => self.events.push(*event),
+            }
+        }
     }
 
     /// Plays `film` up to `end`, and hands each frame's time and mask to `check`.

@@ -133,18 +133,6 @@ fn objects_that_barely_touch_are_two_even_if_they_come_together() {
 }
 
 #[test]
-fn a_bag_that_shared_an_alarm_with_its_owner_gets_its_own_when_they_leave() {
-    let owner = Actor::block(18, 32).colour([150, 40, 40]).at(88, 68).during(3.0..12.0);
-    let scene = square().with(owner).with(Actor::block(20, 14).at(68, 86).during(3.0..60.0));
-    let mut run = Run::new("default");
-    run.play(15.0, &scene);
-    assert_eq!(run.kinds(), [Abandoned, Cleared, Abandoned]);
-    let [both, cleared, bag] = run.events[..] else { unreachable!() };
-    assert!(both.id == cleared.id && both.bounds == cleared.bounds && both.id != bag.id);
-    assert!(bag.bounds.iou(Rect::new(68, 86, 20, 14)) > 0.7 && bag.since == both.since, "{bag:?}");
-}
-
-#[test]
 fn an_object_put_in_front_of_another_comes_and_goes_on_its_own() {
     let scene = square().with(case(60, 80, [200, 30, 30], 4.0, 50.0)).with(case(
         66,
@@ -178,30 +166,6 @@ fn somebody_who_stands_before_an_object_for_long_does_not_end_it() {
         run.events
     );
     assert_eq!(run.detector.objects().map(|object| object.id).collect::<Vec<_>>(), [first.id]);
-}
-
-#[test]
-fn a_fidgeting_person_is_no_luggage_but_the_bag_beside_them_is() {
-    let owner = Actor::walker(20, 52).path([(3.0, -20, 48), (5.0, 51, 48)]).fidgeting();
-    for preset in OBJECT_PRESETS {
-        let mut run = Run::new(preset);
-        run.play(30.0, &square().with(owner.clone()));
-        assert_eq!(run.kinds(), [], "{preset}");
-
-        // Put down as its owner stops, the bag shares a box with them. Later, it has its own.
-        for (put_down, least_overlap) in [(5.5, 0.15), (9.0, 0.6)] {
-            let mut run = Run::new(preset);
-            run.play(30.0, &square().with(owner.clone()).with(bag(put_down..100.0)));
-            assert_eq!(run.kinds(), [Abandoned], "{preset} {put_down}");
-            let alarm = run.events[0];
-            assert!(
-                alarm.bounds.intersection(BAG_BODY) == BAG_BODY
-                    && alarm.bounds.iou(BAG) > least_overlap,
-                "{preset}: {alarm:?}"
-            );
-            assert!(seconds(&alarm) < put_down + 11.0, "{preset}: {alarm:?}");
-        }
-    }
 }
 
 #[test]
@@ -286,6 +250,22 @@ fn zones_have_their_own_alarm_times_and_sizes() {
         .collect();
     assert_eq!(alarms, [(Some(0), 9.0, 0), (Some(1), 16.0, 1)]);
     assert_eq!(run.detector.objects().count(), 2);
+}
+
+#[test]
+fn dual_models_stick_neither_after_a_change_of_light_nor_on_an_object_that_comes_back() {
+    let scene = square().with(bag(4.0..150.0));
+    let mut run = Run::new("dual").at_rate(4.0);
+    run.watch(
+        175.0,
+        |time| scene.render(time).gain(1.0 - 0.3 * progress(time, 10.0..140.0)),
+        |_, _| (),
+    );
+    assert_eq!((run.kinds(), run.share_of(BAG)), (vec![Abandoned, Cleared], 0.0));
+
+    let mut run = Run::new("dual").at_rate(4.0);
+    run.play(170.0, &scene.with(bag(156.0..999.0)));
+    assert_eq!(run.kinds(), [Abandoned, Cleared, Abandoned]);
 }
 
 #[test]

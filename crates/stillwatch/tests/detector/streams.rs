@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use std::time::Duration;
-use stillwatch::EventKind::{Abandoned, Cleared, Removed, SceneChange};
+use stillwatch::EventKind::{Abandoned, Cleared, Removed, SceneChange, SignalLost, SignalRestored};
 use stillwatch::{Config, Detector, Error, Frame, Layout, PixelFormat, Range, Size};
 use stillwatch_scene::{Actor, Image, Scene};
 
@@ -109,7 +109,7 @@ fn a_frozen_picture_makes_no_luggage_of_a_walker() {
     for preset in OBJECT_PRESETS {
         let mut run = Run::new(preset);
         run.watch(35.0, film, |_, _| ());
-        assert_eq!(run.kinds(), [], "{preset}");
+        assert_eq!(run.kinds(), [SignalLost, SignalRestored], "{preset}");
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::harness::*;
 use std::time::Duration;
 use stillwatch::EventKind::{Abandoned, Cleared, Removed, SceneChange};
-use stillwatch::{Bitmap, Config, Rect, Size, Zone};
+use stillwatch::{Bitmap, ClearReason, Config, Rect, Size, Zone};
 use stillwatch_scene::{Actor, Image, Scene};
 
 fn covering(area: Rect) -> Bitmap {
@@ -80,9 +80,12 @@ fn one_bad_frame_changes_nothing_at_any_rate() {
 fn an_alarm_is_closed_when_its_object_is_lost_with_the_view() {
     let scene = square().with(bag(3.0..99.0));
     let mut run = Run::new("default");
-    run.watch(20.0, |time| scene.render(time).shift(if time < 10.0 { 0 } else { 5 }, 0), |_, _| ());
+    run.watch(30.0, |time| scene.render(time).shift(if time < 10.0 { 0 } else { 5 }, 0), |_, _| ());
     assert_eq!(run.kinds(), [Abandoned, SceneChange, Cleared]);
-    assert_eq!(run.events[0].id, run.events[2].id);
+    assert_eq!(
+        (run.events[0].id, Some(ClearReason::LostView)),
+        (run.events[2].id, run.events[2].reason)
+    );
 }
 
 #[test]

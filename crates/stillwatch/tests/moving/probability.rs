@@ -30,7 +30,8 @@ fn probability_grows_with_contrast_at_any_scale() {
     for settings in
         ["probability=on", "probability=on;analysis_pixels=5000", "probability=on;per_channel=on"]
     {
-        let mut detector = detector(settings);
+        // A patch that keeps the floor's pattern would pass for light.
+        let mut detector = detector(&format!("{settings};follow_light=off"));
         play(&mut detector, times(0.0..3.0, 10.0), render);
         let means = [0, 1, 2, 3, 4].map(|step| mean(&map(&detector), patch(step)));
         assert!(

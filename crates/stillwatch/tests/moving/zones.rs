@@ -99,7 +99,8 @@ fn the_pixels_of_an_ignored_zone_are_those_that_it_contains() {
 #[test]
 fn a_zone_finds_what_the_whole_detector_would_at_its_sensitivity() {
     let found = |settings: &str| {
-        let (mut detector, scene) = (detector(settings), square());
+        // The tint would pass for a change of white balance.
+        let (mut detector, scene) = (detector(&format!("{settings};follow_light=off")), square());
         play(&mut detector, times(0.0..4.0, 25.0), |time| scene.render(time));
         let faint = |x: usize, y: usize, [luma, cb, cr]: [u8; 3]| {
             [

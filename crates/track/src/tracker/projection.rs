@@ -84,13 +84,7 @@ impl Grid {
     fn valley(&self, axis: usize, least: f32) -> Option<([Region; 2], f32)> {
         let counts = self.lines[axis].map(u32::count_ones);
         let least = (least * counts.iter().sum::<u32>() as f32).max(1.0) as u32;
-        let floors = (1..SIDE - 1).filter_map(|cut| {
-            let sides = [&counts[..cut], &counts[cut + 1..]];
-            let peak = sides.iter().filter_map(|side| side.iter().max()).min()?;
-            let enough = sides.iter().all(|side| side.iter().sum::<u32>() >= least);
-            enough.then(|| (counts[cut] as f32 / *peak as f32, cut))
-        });
-        let (floor, cut) = floors.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (cut, floor) = stillwatch_region::deepest_valley(&counts, least)?;
         let [first, second] = [0..cut, cut + 1..SIDE].map(|lines| self.part(axis, lines));
         Some((if first.area >= second.area { [first, second] } else { [second, first] }, floor))
     }

@@ -1,0 +1,41 @@
+//! When an object is worth an alarm. This is policy, and has no say in what a region is.
+
+use crate::region::{Alarm, Region, State};
+use crate::{Input, Report};
+use stillwatch_event::{ClearReason, EventKind};
+
+fn report(kind: EventKind, object: &Region, Alarm { bounds, shift, zone }: Alarm) -> Report {
+    let Region { id, label, since, .. } = *object;
+    Report { id, shift, zone, label, ..Report::new(kind, bounds, since.stream) }
+}
+
+/// Raises the alarm of an object in plain view, if it has been unattended for long enough.
+pub fn raise_if_due(object: &mut Region, input: &Input<'_>) -> Option<Report> {
+    let (zone, alarm_after) =
+        object.rule(input.policy, input.settings).filter(|_| object.state == State::Object)?;
+    let overdue = input.now.since(object.attended).checked_sub(alarm_after)?;
+    if object.owner.is_some_and(|owner| owner.may_be_back())
+        || !object.opinion.veto(input.now).is_zero()
+        || input.settings.second_opinion && object.opinion.is_awaited(input.now, overdue)
+    {
+        return None;
+    }
+    let alarm = Alarm { bounds: object.bounds, shift: input.shift, zone };
+    //D crate::log(input.now, "ALARM", object.bounds, format_args!("a{} bold{} {:.2?} {:.2?} P{:.1} carrier {}", object.area, object.look.bold, object.evidence, object.figure, object.person(input.settings), object.carrier));
+    (object.state, object.alarm) = (State::Alarmed, Some(alarm));
+    Some(Report {
+        confidence: Some(object.confidence(input.settings)),
+        owner_left: object.owner_left(),
+        ..report(EventKind::Abandoned, object, alarm)
+    })
+}
+
+/// The clearance that is owed when an object is no longer followed, if its alarm is still open.
+pub fn clearance(object: &Region, reason: ClearReason) -> Option<Report> {
+    let alarm = object.alarm.filter(|_| !object.dismissed)?;
+    Some(Report {
+        reason: Some(reason),
+        taken_at: (reason == ClearReason::Taken).then_some(object.seen.stream),
+        ..report(EventKind::Cleared, object, alarm)
+    })
+}

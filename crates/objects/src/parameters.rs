@@ -1,0 +1,60 @@
+//! The numbers that decide what a region is. Evidence is in log-odds, and contrasts are in multiples
+//! of the measured noise.
+
+use core::time::Duration;
+
+/// The summed evidence at which a verdict is sure.
+pub const SURE: f32 = 1.5;
+/// The most that one look adds to it.
+pub const LOOK_LIMIT: f32 = 0.4;
+/// The share of it that each further look lets go, so that weak evidence never becomes sure.
+pub const LEAK: f32 = 0.1;
+/// How long a region keeps its shape before it can be an object.
+pub const STEADY: Duration = Duration::from_millis(1500);
+
+/// The contrast at which an outline counts in full.
+pub const CLEAR_OUTLINE: f32 = 2.0;
+/// What a stretch of outline that borders on other foreground counts for an object.
+pub const BLOCKED_OUTLINE: f32 = 0.2;
+/// What a proven background counts for an object that something brought, and an unproven one against it.
+pub const PROVEN: f32 = 0.2;
+/// What each point of the chamfer score counts.
+pub const CHAMFER: f32 = 0.3;
+
+/// For light: the background's pattern goes on, or is replaced.
+pub const PATTERN: f32 = 2.0;
+/// For light: each multiple of the usual change of hue, up to two, that is missing.
+pub const HUE: f32 = 1.2;
+/// For light: the outline is soft.
+pub const SOFTNESS: f32 = 3.0;
+/// Against light and scenery: something that had come from elsewhere was there when the region settled.
+pub const CARRIER: f32 = 1.5;
+/// For light: it has lately changed there.
+pub const RELIT: f32 = 1.0;
+/// For scenery: each earlier change of the same place.
+pub const HISTORY: f32 = 1.0;
+
+/// For a person: the outline keeps changing, by this share of the probes in a second or more.
+pub const FIDGET: f32 = 3.0;
+pub const FIDGET_SHARE: f32 = 0.018;
+/// For a person: the box is this many times as high as wide, or more.
+pub const UPRIGHT: f32 = 1.5;
+pub const UPRIGHT_RATIO: f32 = 1.9;
+/// For a person: it has this share of the height of walkers there, or more.
+pub const STATURE: f32 = 1.5;
+pub const STATURE_SHARE: f32 = 0.7;
+/// For a person: a whole mover stopped there, or started from there.
+pub const WHOLE_MOVER: f32 = 1.5;
+
+/// How much less a small or squat figure counts against a person. It may be part of one.
+pub const PART: f32 = 0.3;
+
+/// For a removal: the share of the outline that is an edge in the background alone is more than this.
+pub const LEFT_OUTLINE: f32 = 0.45;
+
+/// A region has moved or been replaced when its boxes overlap by less than this.
+pub const SAME_SHAPE: f32 = 0.7;
+/// An object has left its place when this share of it shows the background.
+pub const VACANT: f32 = 0.4;
+/// An owner is lost when less than this share of them is found.
+pub const OWNER_SHARE: f32 = 0.2;

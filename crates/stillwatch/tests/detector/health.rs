@@ -1,0 +1,60 @@
+//! The cause of a change of scene: light, or somebody tampering with the camera.
+
+use crate::harness::*;
+use stillwatch::SceneCause::{self, Covered, Defocused, Infrared, Light, Moved};
+use stillwatch_scene::{Image, Scene};
+
+fn causes(change: impl Fn(f64, Image) -> Image) -> Vec<SceneCause> {
+    let scene = square().noise(1.0).with(walker(2.0..6.0));
+    let film = |time| {
+        scene.add_noise(if time < 7.0 {
+            scene.render_clean(time)
+        } else {
+            change(time, scene.render_clean(time))
+        })
+    };
+    let mut run = Run::new("default").at_rate(8.0);
+    run.watch(50.0, film, |_, _| ());
+    assert_eq!(run.detector.mask().count(), 0);
+    run.events.iter().map(|event| event.cause.expect("only the scene changes")).collect()
+}
+
+fn blurred(image: &Image) -> Image {
+    image.clone().map(|x, y, _| {
+        let near = stillwatch::Rect::new(x, y, 1, 1).grown(4, SIZE);
+        let sum = |channel: usize| -> usize {
+            near.rows()
+                .flat_map(|y| near.columns().map(move |x| usize::from(image.pixel(x, y)[channel])))
+                .sum()
+        };
+        [0, 1, 2].map(|channel| (sum(channel) / near.area()) as u8)
+    })
+}
+
+#[test]
+fn each_cause_is_named_once() {
+    assert_eq!(causes(|_, image| image.gain(0.4)), [Light]);
+    assert_eq!(causes(|_, image| image.grey()), [Infrared]);
+    assert_eq!(causes(|time, _| Scene::new(SIZE, 3).render_clean(time).shift(30, 20)), [Moved]);
+    assert_eq!(causes(|_, image| image.map(|_, _, _| [30, 128, 128])), [Covered]);
+    let soft = blurred(square().backdrop());
+    assert_eq!(
+        causes(|time, _| soft.clone().stamped(std::time::Duration::from_secs_f64(time))),
+        [Defocused]
+    );
+}
+
+#[test]
+fn a_cover_or_paint_over_two_fifths_of_the_view_is_told_from_a_shadow_there() {
+    for colour in [[25, 128, 128], [200, 100, 150]] {
+        assert_eq!(
+            causes(|_, image| image.map(|x, _, pixel| if x < 64 { colour } else { pixel })),
+            [Covered]
+        );
+        assert_eq!(
+            causes(|_, image| image.map(|_, y, pixel| if y < 48 { colour } else { pixel })),
+            [Covered]
+        );
+    }
+    assert_eq!(causes(|_, image| image.relight(|x, _| if x < 64 { 0.5 } else { 1.0 })), []);
+}
