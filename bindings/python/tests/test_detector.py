@@ -185,3 +185,13 @@ def test_case_24_many_detectors_are_independent_and_start_no_thread():
     assert set(os.listdir("/proc/self/task")) <= threads
     with ThreadPoolExecutor(8) as hosts:
         assert np.array_equal(list(hosts.map(watch, range(64))), alone)
+
+
+@pytest.mark.parametrize("preset", ["kde", "histogram", "block-motion"])
+def test_other_background_models_give_masks_tracks_and_snapshots(preset):
+    detector = Detector(preset, probability=True, tracking=True)
+    masks, _ = play(detector, range(15, 36))
+    assert 374 <= np.count_nonzero(masks[-1]) < 600
+    twin = Detector.restore(detector.snapshot())
+    assert np.array_equal(play(detector, range(36, 40))[0], play(twin, range(36, 40))[0])
+    assert detector.probability().max() == 255

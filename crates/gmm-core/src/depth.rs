@@ -11,7 +11,7 @@ const FAR_LEVEL: i32 = 239;
 /// One in this many readings may lie beyond the far end, so that stray ones do not set it.
 const STRAYS: usize = 50;
 /// The least and greatest standard deviation of a mode, in levels of about 1.1%.
-const SIGMAS: [f32; 2] = [1.0, 6.0];
+pub const DEPTH_SIGMAS: [f32; 2] = [1.0, 6.0];
 /// How far a shadow's chroma may be from that of the background in less light.
 const SHADOW_TINT: i32 = 8;
 
@@ -122,7 +122,19 @@ impl DepthMixture {
         ignored: Option<&Bitmap>,
         masks: &mut Segmentation,
     ) {
-        let [min_sigma, max_sigma] = SIGMAS;
+        self.classify(engine, params, ignored, &masks.foreground);
+        self.correct(colours, masks);
+    }
+
+    /// The first half of [`fuse`](Self::fuse). `foreground` is what colour has found.
+    pub fn classify(
+        &mut self,
+        engine: &Engine,
+        params: Params,
+        ignored: Option<&Bitmap>,
+        foreground: &Bitmap,
+    ) {
+        let [min_sigma, max_sigma] = DEPTH_SIGMAS;
         self.mixture.set_params(Params {
             min_sigma,
             max_sigma,
@@ -141,7 +153,7 @@ impl DepthMixture {
         }
         // A pixel's first reading is its background, unless colour says that something is in front.
         self.chosen.combine(&self.known, |inside, known| inside & !known);
-        self.chosen.combine(&masks.foreground, |unknown, foreground| unknown & !foreground);
+        self.chosen.combine(foreground, |unknown, foreground| unknown & !foreground);
         self.restart_chosen(engine);
 
         self.unjudged.fill(true);
@@ -153,7 +165,12 @@ impl DepthMixture {
         self.mixture.classify(engine, seen, &mut self.masks);
         let bands = self.mixture.bands_mut(engine).zip(self.background.bands_mut());
         engine.for_each(bands, |(band, out)| band.render(out));
-        self.correct(colours, masks);
+    }
+
+    /// The last plane's levels, and the pixels at which they have changed, for another model to judge.
+    pub fn verdict_mut(&mut self) -> (Observation<'_>, &mut Bitmap) {
+        let seen = Observation { ignored: Some(&self.unjudged), ..Observation::of(&self.levels) };
+        (seen, &mut self.masks.foreground)
     }
 
     /// `foreground`, and what the last plane showed to be nearer than the background. A stage that
@@ -164,8 +181,8 @@ impl DepthMixture {
         &self.chosen
     }
 
-    /// Leaves only the nearer pixels in this mixture's own foreground.
-    fn correct(&mut self, colours: [&Picture; 2], masks: &mut Segmentation) {
+    /// The second half of [`fuse`](Self::fuse). It leaves only the nearer pixels in the verdict.
+    pub fn correct(&mut self, colours: [&Picture; 2], masks: &mut Segmentation) {
         let (levels, background) = (self.levels.luma(), self.background.luma());
         let judged = self.masks.foreground.words_mut().iter_mut().zip(self.unjudged.words());
         for (word, (changed, &unjudged)) in judged.enumerate() {

@@ -52,7 +52,7 @@ mod weights;
 pub use band::{Band, Mode};
 pub use classify::{Observation, Segmentation};
 pub use cube::CubeFilter;
-pub use depth::DepthMixture;
+pub use depth::{DEPTH_SIGMAS, DepthMixture};
 pub use learn::Gate;
 pub use mixture::{FixedMode, Mixture};
 pub use params::{Cone, MAX_MODES, Params, Shape};

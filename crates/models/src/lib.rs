@@ -34,12 +34,14 @@
 
 extern crate alloc;
 
+mod alternative;
 mod bands;
 mod input;
 mod models;
 mod short_term;
 mod structure;
 
+pub use alternative::{Alternative, AlternativeKind};
 pub use input::UpdateInput;
 pub use models::Models;
 pub use short_term::ShortTermModel;

@@ -1,5 +1,6 @@
 //! The background models, and everything that changes them.
 
+use crate::Alternative;
 use crate::bands::optional;
 use crate::input::UpdateInput;
 use crate::short_term::ShortTermModel;
@@ -24,6 +25,8 @@ const STREAK: usize = 3;
 pub struct Models {
     /// The mixture that holds the background.
     pub long_term: Mixture,
+    /// A model that classifies in its place. The mixture still learns, for the stages that read it.
+    pub alternative: Option<Alternative>,
     /// The model that finds pixels at rest, if there is a state machine.
     pub short_term: Option<ShortTermModel>,
     /// The background of distances.
@@ -44,7 +47,7 @@ pub struct Models {
 }
 
 // Snapshots hold the modes of the long-term and the depth mixture apart, and `render` follows loading.
-persist!(Models { long_term, protected, age, schedule, streaks } if_built { short_term, depth });
+persist!(Models { long_term, protected, age, schedule, streaks } if_built { alternative, short_term, depth });
 
 impl Models {
     /// Models that await their [first picture](Self::start).
@@ -57,6 +60,7 @@ impl Models {
         let streaks = if slow_pixels == SlowPixels::Streak { STREAK } else { 0 };
         let mut models = Self {
             long_term: Mixture::new(memory, size, shape, params)?,
+            alternative: None,
             short_term: state_machine
                 .map(|machine| ShortTermModel::new(memory, size, shape, params, machine))
                 .transpose()?,
@@ -82,6 +86,7 @@ impl Models {
     /// learning time, in seconds.
     pub fn set_params(&mut self, params: Params, short_learning_time: f32) {
         self.long_term.set_params(params);
+        self.alternative.iter_mut().for_each(|model| model.set_params(params));
         if let Some(short_term) = &mut self.short_term {
             short_term.set_params(params, short_learning_time);
         }
@@ -92,6 +97,10 @@ impl Models {
         (self.age, self.schedule) = Default::default();
         self.streaks.iter_mut().for_each(|streak| streak.fill(false));
         self.long_term.start(engine, picture);
+        if let Some(model) = &mut self.alternative {
+            self.held.fill(true);
+            model.restart(engine, picture, &self.held);
+        }
         self.depth.iter_mut().for_each(DepthMixture::clear);
         if let Some(short_term) = &mut self.short_term {
             short_term.start(engine, picture);
@@ -143,6 +152,7 @@ impl Models {
     /// Restarts the pixels that have been put in `held`.
     fn restart_chosen(&mut self, engine: &Engine, picture: &Picture) {
         self.held.combine(&self.protected, |chosen, protected| chosen & !protected);
+        self.alternative.iter_mut().for_each(|model| model.restart(engine, picture, &self.held));
         let short_terms =
             optional(self.short_term.as_mut().map(|short_term| short_term.bands_mut(engine)));
         let backgrounds = self.background.bands_mut();
@@ -187,6 +197,57 @@ impl Models {
         });
     }
 
+    /// Writes the classes of what is `seen` to `masks`. An alternative model finds no shadows.
+    pub fn classify(&mut self, engine: &Engine, seen: Observation<'_>, masks: &mut Segmentation) {
+        let Some(model) = &mut self.alternative else {
+            let seen = Observation { rendered: Some(&self.background), ..seen };
+            return self.long_term.classify(engine, seen, masks);
+        };
+        model.classify(engine, seen, &mut masks.foreground);
+        masks.shadow.fill(false);
+        masks.highlight.fill(false);
+    }
+
+    /// [Corrects](DepthMixture::fuse) `masks` by the depth plane that was last imported.
+    pub fn fuse_depth(
+        &mut self,
+        engine: &Engine,
+        params: Params,
+        seen: Observation<'_>,
+        masks: &mut Segmentation,
+    ) {
+        let Self { depth: Some(depth), alternative, background, .. } = self else { return };
+        depth.classify(engine, params, seen.ignored, &masks.foreground);
+        if let Some(model) = alternative {
+            let (levels, changed) = depth.verdict_mut();
+            model.classify_depth(engine, levels, changed);
+        }
+        depth.correct([seen.picture, background], masks);
+    }
+
+    /// See [`Mixture::probability`].
+    pub fn probability(
+        &mut self,
+        engine: &Engine,
+        seen: Observation<'_>,
+        classes: &Segmentation,
+        within: Option<&Bitmap>,
+        out: &mut Picture,
+    ) {
+        match &self.alternative {
+            Some(model) => model.probability(engine, seen.ignored, &classes.foreground, out),
+            None => self.long_term.probability(engine, seen, classes, within, out),
+        }
+    }
+
+    /// The background colour of a pixel, by the model that classifies.
+    pub fn background_at(&self, x: usize, y: usize) -> [u8; 3] {
+        match &self.alternative {
+            Some(model) => model.background().pixel(x, y),
+            None => self.long_term.background(x, y),
+        }
+    }
+
     /// Classifies `picture` into `masks`, then learns from it as if it stood for `elapsed`: a whole
     /// frame's work, for a caller with no stages of its own in between.
     pub fn apply(
@@ -197,7 +258,7 @@ impl Models {
         masks: &mut Segmentation,
     ) {
         let seen = Observation::of(picture);
-        self.long_term.classify(engine, seen, masks);
+        self.classify(engine, seen, masks);
         let turn = self.next_turn(elapsed, Duration::ZERO);
         self.learn(
             engine,
@@ -215,6 +276,7 @@ impl Models {
     /// Moves time on, and says which bands are due to learn if each does so once in `interval`.
     pub fn next_turn(&mut self, elapsed: Duration, interval: Duration) -> Turn {
         self.age = self.age.saturating_add(elapsed);
+        self.alternative.iter_mut().for_each(|model| model.advance(elapsed, self.age));
         self.schedule.advance(elapsed, interval)
     }
 
@@ -222,6 +284,10 @@ impl Models {
     pub fn learn(&mut self, engine: &Engine, input: UpdateInput<'_>) {
         self.choose_gates(&input);
         let UpdateInput { seen, turn, .. } = input;
+        if let Some(model) = &mut self.alternative {
+            let levels = self.depth.as_mut().map(|depth| depth.verdict_mut().0);
+            model.learn(engine, [Some(seen), levels], &self.slowed, &self.held);
+        }
         if let Some(depth) = &mut self.depth {
             depth.learn(
                 engine,

@@ -45,8 +45,8 @@ mod subtractor;
 mod zoning;
 
 pub use config::{
-    Anchor, Config, ConfigError, Line, MAX_LINES, MAX_ZONE_CORNERS, MAX_ZONES, Setting,
-    SlowLearning, StaticModel, Zone,
+    Anchor, BackgroundModel, Config, ConfigError, Line, MAX_LINES, MAX_ZONE_CORNERS, MAX_ZONES,
+    Setting, SlowLearning, StaticModel, Zone,
 };
 #[cfg(feature = "crops")]
 pub use crops::{Crop, CropKind, CropStore};

@@ -43,7 +43,7 @@ impl Detector {
             range,
             out,
             stride,
-            |x, y| self.pipeline.models.long_term.background(x / scale, y / scale),
+            |x, y| self.pipeline.models.background_at(x / scale, y / scale),
         )?;
         if let Some(window) = self.window.filter(|_| format == crate::PixelFormat::Gray16) {
             let Layout { width, height, .. } = self.plan.layout;

@@ -23,6 +23,14 @@ pub enum ConfigError {
     RepeatedZone(String),
     #[error("there may be at most {MAX_ZONES} zones")]
     TooManyZones,
+    #[error(
+        "`background_model` must be `mixture`, since this build lacks the `alternatives` feature"
+    )]
+    BuiltWithoutAlternatives,
+    #[error(
+        "`follow_light`, and a zone's own `sensitivity`, need `background_model` to be `mixture`"
+    )]
+    NeedsMixture,
     #[error("`{0}` cannot change on a running detector; make a new one")]
     Fixed(&'static str),
     #[error("there is no line `{0}`")]

@@ -14,7 +14,7 @@ pub use error::ConfigError;
 pub use keyed::Setting;
 pub use line::{Line, MAX_LINES};
 pub use shape::Anchor;
-pub use value::{SlowLearning, StaticModel};
+pub use value::{BackgroundModel, SlowLearning, StaticModel};
 pub use zone::{MAX_ZONE_CORNERS, MAX_ZONES, Zone};
 
 use crate::Size;
@@ -67,6 +67,8 @@ keyed! {
     FIXED analysis_pixels: u32 = 0, 0..=1e8;
 
     "Background model":
+    /// What finds the foreground: the `mixture`, `kde`, `histogram` or `block-motion`.
+    FIXED background_model: BackgroundModel = BackgroundModel::Mixture;
     /// Gaussian modes for each pixel.
     FIXED modes: u32 = 3, 2..=5;
     /// Gives each of Y, Cb and Cr its own variance and test.
@@ -243,6 +245,14 @@ impl Config {
     pub fn validate(&self) -> Result<(), ConfigError> {
         for &Setting { key, .. } in Self::SETTINGS {
             self.field(key).map_or(Ok(()), |field| value::check(field, key, self.range(key)))?;
+        }
+        if self.background_model != BackgroundModel::Mixture {
+            if !cfg!(feature = "alternatives") {
+                return Err(ConfigError::BuiltWithoutAlternatives);
+            } else if self.follow_light || self.zones.iter().any(|zone| zone.sensitivity.is_some())
+            {
+                return Err(ConfigError::NeedsMixture);
+            }
         }
         error::ordered(("min_sigma", self.min_sigma.into()), ("max_sigma", self.max_sigma.into()))?;
         shape::areas_in_order("", self.min_area, self.max_area)?;

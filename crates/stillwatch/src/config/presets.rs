@@ -1,12 +1,25 @@
 //! Named configs.
 
-use super::{Config, ConfigError, SlowLearning, StaticModel};
+use super::{BackgroundModel, Config, ConfigError, SlowLearning, StaticModel};
 use alloc::borrow::ToOwned;
 
 impl Config {
     /// The names that [`preset`](Self::preset) knows.
-    pub const PRESETS: &[&str] =
-        &["default", "embedded", "sgmm", "sgmm-sod", "dual", "cube", "classic"];
+    pub const PRESETS: &[&str] = &[
+        "default",
+        "embedded",
+        "sgmm",
+        "sgmm-sod",
+        "dual",
+        "cube",
+        "classic",
+        #[cfg(feature = "alternatives")]
+        "kde",
+        #[cfg(feature = "alternatives")]
+        "histogram",
+        #[cfg(feature = "alternatives")]
+        "block-motion",
+    ];
 
     /// The config of this name.
     pub fn preset(name: &str) -> Result<Self, ConfigError> {
@@ -18,6 +31,9 @@ impl Config {
             "dual" => Self::dual(),
             "cube" => Self::cube(),
             "classic" => Self::classic(),
+            "kde" => Self::kde(),
+            "histogram" => Self::histogram(),
+            "block-motion" => Self::block_motion(),
             _ => return Err(ConfigError::UnknownPreset(name.to_owned())),
         })
     }
@@ -110,6 +126,40 @@ impl Config {
             cone_radius: 0.0,
             cone_slope: 0.02,
             ..Self::classic()
+        }
+    }
+
+    /// Elgammal, Harwood and Davis (2000).
+    fn kde() -> Self {
+        Self {
+            background_model: BackgroundModel::Kde,
+            // The window takes 300 bytes a pixel.
+            analysis_pixels: 500_000,
+            modes: 2,
+            learning_time: 20.0,
+            slow_learning: SlowLearning::Mask,
+            training_time: 2.0,
+            threshold: 4.0,
+            min_sigma: 6.0,
+            max_sigma: 16.0,
+            ..Self::classic()
+        }
+    }
+
+    fn histogram() -> Self {
+        Self { background_model: BackgroundModel::Histogram, ..Self::kde() }
+    }
+
+    fn block_motion() -> Self {
+        Self {
+            background_model: BackgroundModel::BlockMotion,
+            // Blocks of 8 pixels, and a search of 7, suit pictures of about this size.
+            analysis_pixels: 130_000,
+            vote_radius: 1.0,
+            closing_radius: 5.0,
+            largest_hole: 0.2,
+            smoothing_radius: 2.0,
+            ..Self::kde()
         }
     }
 

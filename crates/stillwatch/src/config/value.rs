@@ -254,6 +254,20 @@ choice! {
 }
 
 choice! {
+    /// What finds the foreground.
+    BackgroundModel {
+        /// A Gaussian mixture for each pixel.
+        Mixture = "mixture",
+        /// Kernel density over a window of 100 samples.
+        Kde = "kde",
+        /// Distance from each pixel's most frequent value.
+        Histogram = "histogram",
+        /// Block matching with the last frame, and no background.
+        BlockMotion = "block-motion",
+    }
+}
+
+choice! {
     /// How pixels at rest are found.
     StaticModel {
         /// They are not, and no object is reported.

@@ -1,9 +1,11 @@
 //! The background models that a config asks for.
 
 use super::plan::{Conditions, Plan};
-use crate::{Config, Error, Layout, SlowLearning, StaticModel};
+use crate::{BackgroundModel, Config, Error, Layout, SlowLearning, StaticModel};
 use stillwatch_compute::{Memory, OutOfMemory};
-use stillwatch_models::{Models, SlowPixels, StateMachine, Structure};
+use stillwatch_models::{
+    Alternative, AlternativeKind, Models, SlowPixels, StateMachine, Structure,
+};
 
 impl Plan {
     pub fn models(&self, memory: &mut Memory) -> Result<Models, OutOfMemory> {
@@ -22,7 +24,18 @@ impl Plan {
             },
             depth: self.config.depth,
         };
-        Models::new(memory, structure, self.params(Conditions::default()))
+        let mut models = Models::new(memory, structure, self.params(Conditions::default()))?;
+        let kind = match self.config.background_model {
+            BackgroundModel::Mixture => None,
+            BackgroundModel::Kde => Some(AlternativeKind::KernelDensity),
+            BackgroundModel::Histogram => Some(AlternativeKind::Histogram),
+            BackgroundModel::BlockMotion => Some(AlternativeKind::BlockMotion),
+        };
+        if let Some(kind) = kind.filter(|_| cfg!(feature = "alternatives")) {
+            models.alternative =
+                Some(Alternative::new(memory, kind, self.size, self.colour(), self.config.depth)?);
+        }
+        Ok(models)
     }
 
     /// Gives `models` their settings for a frame in these `conditions`.

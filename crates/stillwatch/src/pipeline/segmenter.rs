@@ -73,11 +73,9 @@ impl Segmenter {
         self.probability.iter_mut().for_each(|map| map.planes_mut()[0].fill(0));
     }
 
-    /// Sorts the pixels by the long-term mixture alone.
+    /// Sorts the pixels by the background model alone.
     pub fn classify(&mut self, engine: &Engine, camera: &Camera, models: &mut Models) {
-        let seen =
-            Observation { rendered: Some(&models.background), ..observe(camera, &self.dynamic) };
-        models.long_term.classify(engine, seen, &mut self.raw);
+        models.classify(engine, observe(camera, &self.dynamic), &mut self.raw);
     }
 
     /// Sorts them again in the bands to which light has brought `changes`.
@@ -152,13 +150,7 @@ impl Segmenter {
         if let Some(map) = &mut self.probability {
             // The tracker reads only the mask's pixels.
             let within = (!plan.config.probability).then_some(&self.mask);
-            models.long_term.probability(
-                engine,
-                observe(camera, &self.dynamic),
-                &self.raw,
-                within,
-                map,
-            );
+            models.probability(engine, observe(camera, &self.dynamic), &self.raw, within, map);
         }
     }
 
@@ -176,13 +168,7 @@ impl Segmenter {
         if camera.shift != Shift::default() {
             camera.shift.align(levels);
         }
-        let colours = [&camera.picture, &models.background];
-        depth.fuse(
-            engine,
-            plan.params(Conditions::default()),
-            colours,
-            camera.blind(),
-            &mut self.raw,
-        );
+        let (params, seen) = (plan.params(Conditions::default()), observe(camera, &self.dynamic));
+        models.fuse_depth(engine, params, seen, &mut self.raw);
     }
 }

@@ -40,7 +40,7 @@ fn a_frozen_detector_keeps_its_background_and_still_reports() {
 #[test]
 fn the_background_under_a_do_not_learn_box_stays_clean() {
     let (scene, area) = (square().with(bag(3.0..100.0)), BAG.grown(2, SIZE));
-    for preset in Config::PRESETS {
+    for preset in presets_with_a_background() {
         let [protected, unprotected] = [true, false].map(|protect| {
             let mut config = config(preset);
             (config.absorb_after, config.learning_time) = (6.0, 4.0);

@@ -10,6 +10,11 @@ pub const BAG: Rect = Rect::new(70, 84, 18, 16);
 /// The presets that need no empty scene to report objects.
 pub const OBJECT_PRESETS: [&str; 2] = ["default", "sgmm-sod"];
 
+/// All but `block-motion`, which sees only what differs from the last frame by more than noise.
+pub fn presets_with_a_background() -> impl Iterator<Item = &'static &'static str> {
+    Config::PRESETS.iter().filter(|&&preset| preset != "block-motion")
+}
+
 pub fn square() -> Scene {
     Scene::new(SIZE, 7)
 }

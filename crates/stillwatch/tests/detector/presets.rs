@@ -10,7 +10,7 @@ use stillwatch_scene::{Actor, Scene};
 #[test]
 fn every_preset_finds_a_walker() {
     let scene = square().with(Actor::walker(30, 70).path([(5.0, -30, 40), (15.0, 160, 40)]));
-    for preset in Config::PRESETS {
+    for preset in presets_with_a_background() {
         let score = Run::new(preset).score(15.0, &scene, |time| scene.render(time));
         assert!(score.recall() > 0.8 && score.most_strays < 200, "{preset}: {score:?}");
     }

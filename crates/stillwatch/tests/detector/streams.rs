@@ -9,7 +9,7 @@ use stillwatch_scene::{Actor, Image, Scene};
 #[test]
 fn the_first_mask_is_empty_and_what_moves_is_found_at_once() {
     let scene = square().with(Actor::block(24, 40).path([(0.0, -24, 60), (2.0, 120, 60)]));
-    for preset in Config::PRESETS {
+    for preset in presets_with_a_background() {
         let mut run = Run::new(preset);
         assert!(!run.detector.is_warm());
         run.play(0.04, &scene);

@@ -132,3 +132,33 @@ fn a_depth_plane_without_the_setting_is_refused_by_name() {
     let refusal = detector("").apply(&picture.frame().with_depth(depth.view()).unwrap()).err();
     assert_eq!(refusal, Some(Error::SwitchedOff("depth")));
 }
+
+/// A time-of-flight camera's readings are noisy, and some are far off. Colour sees nothing here, and
+/// no clean-up hides false pixels.
+#[cfg(feature = "alternatives")]
+#[test]
+fn each_model_finds_an_object_in_noisy_depth() {
+    let (scene, empty) = (crossing(Actor::block(30, 50)), Scene::plain(SIZE, 1, WALL));
+    for outliers in [0, 2] {
+        let depth = |time: f64| {
+            let mut plane = distances(&scene, time, 1200.0, 5);
+            for ((y, x), reading) in plane.indexed_iter_mut() {
+                let random = hash([x as u64, y as u64, time.to_bits(), 1]);
+                let spread = if random % 100 < outliers { 0.6 } else { 0.06 };
+                *reading = (f32::from(*reading)
+                    * (1.0 + spread * ((random >> 40) as f32 / 16_777_216.0 - 0.5)))
+                    as u16;
+            }
+            plane
+        };
+        for model in ["mixture", "kde", "histogram"] {
+            let bare =
+                "vote_radius=0;closing_radius=0;largest_hole=0;smoothing_radius=0;static_model=off";
+            let settings =
+                format!("depth=on;follow_light=off;threshold=4;background_model={model};{bare}");
+            let score = score(&settings, &scene, |time| empty.render(time), depth);
+            println!("{model}, {outliers}% outliers: {score:.3}");
+            assert!(score > 0.75, "{model}");
+        }
+    }
+}
