@@ -156,7 +156,8 @@ proptest! {
 fn block_motion_finds_a_mover_from_the_second_frame_even_while_the_camera_pans() {
     let (size, engine) = (Size::new(160, 120), Engine::default());
     for pan in [0, 3, 6] {
-        let mover = |frame: usize| Rect::new(90 - 2 * frame, 40 + frame, 24, 40);
+        // It crosses the scene at the same speed, whatever the camera does.
+        let mover = |frame: usize| Rect::new(90 + 2 * frame - pan * frame, 40 + frame, 24, 40);
         let view = |frame: usize| {
             picture(size, false, |x, y| {
                 let Rect { x: left, y: top, .. } = mover(frame);
@@ -176,7 +177,11 @@ fn block_motion_finds_a_mover_from_the_second_frame_even_while_the_camera_pans()
             model.classify(&engine, &view(frame), Tolerance::default(), &mut out);
             let mask = Bitmap::from_fn(size, |x, y| out.pixel(x, y)[0] >= FOREGROUND).unwrap();
             assert_eq!(model.dominant_motion(), [pan as i16, 0]);
-            assert!(mask.count_in(mover(frame)) > mover(frame).area() * 8 / 10, "{pan} {frame}");
+            assert!(
+                mask.count_in(mover(frame)) > mover(frame).area() * 8 / 10,
+                "{pan} {frame}: {}",
+                mask.count()
+            );
             assert_eq!(mask.count(), mask.count_in(mover(frame).grown(9, size)), "{pan} {frame}");
         }
     }
