@@ -6,7 +6,7 @@ use stillwatch_compute::persist;
 const LEAST_EVIDENCE: f32 = 1.0;
 const MEMORY: f32 = 300.0;
 /// The spread of rows, in heights, below which the slope is drawn towards zero.
-const LEAST_SPREAD: f32 = 0.1;
+const LEAST_SPREAD: f32 = 0.12;
 /// A sighting whose height or bulk is off by this share counts for a quarter.
 const TOLERANCE: f32 = 0.2;
 

@@ -12,7 +12,7 @@ use stillwatch_compute::persist;
 use stillwatch_frame::{Rect, Size};
 
 /// A detector's box of a person holds the swing of the limbs, and is wider than the mask's by this.
-const LOOSENESS: f32 = 1.12;
+const LOOSENESS: f32 = 1.07;
 /// A box that comes within this share of an examined part's edge may go on beyond it.
 const EDGE: f32 = 0.02;
 /// The longest side of a box, in those of the frame.

@@ -19,8 +19,8 @@ const WIDTH: f32 = 0.33;
 const STRIDE: f32 = 0.16;
 /// The least and the most width of a head, at this depth below the crown.
 const NARROWEST_HEAD: f32 = 0.085;
-const WIDEST_HEAD: f32 = 0.28;
-const HEAD_DEPTH: f32 = 0.07;
+const WIDEST_HEAD: f32 = 0.27;
+const HEAD_DEPTH: f32 = 0.079;
 /// The trunk and the legs: their rows, their width, and the least share of them that is foreground.
 const BODY: [(Range<f32>, f32, f32); 2] = [(0.2..0.55, 0.2, 0.75), (0.6..0.95, 0.3, 0.5)];
 

@@ -10,12 +10,12 @@ use crate::extent::{Extent, X, Y};
 const CONFIRMING_SIGHTINGS: u32 = 3;
 const CONFIRMING_TIME: f32 = 0.13;
 const BLOB_TRAVEL: f32 = 0.15;
-const OUTLINE_TRAVEL: f32 = 0.06;
+const OUTLINE_TRAVEL: f32 = 0.054;
 /// A detector's box is confirmed at once with this score, unless it shares this much with a track.
 /// Otherwise it must be found for these seconds.
 const SURE_SCORE: f32 = 0.9;
-const CROWDED: f32 = 0.5;
-const DOUBTFUL_TIME: f32 = 0.23;
+const CROWDED: f32 = 0.44;
+const DOUBTFUL_TIME: f32 = 0.17;
 /// A box is a second one on a known object if less than this share of its foreground is its own.
 const OWN_SHARE: f32 = 0.3;
 /// A newly recognised target takes over from an unproven blob that shares this much with it.
@@ -29,12 +29,12 @@ const DUPLICATE_TIME: f32 = 0.8;
 const DETECTOR_GRACE: f32 = 0.5;
 const OUTLINE_GRACE: f32 = 0.18;
 /// Seconds of misses that end a target for which the mask does not vouch.
-const DETECTOR_PATIENCE: f32 = 2.4;
+const DETECTOR_PATIENCE: f32 = 1.7;
 const OUTLINE_PATIENCE: f32 = 1.7;
 /// Seconds without foreground after which a detector's boxes are on scenery, such as a poster.
 const SCENERY_TIME: f32 = 5.0;
 /// Seconds for which a target may find no room in its group.
-const REDUNDANT_TIME: f32 = 2.0;
+const REDUNDANT_TIME: f32 = 1.5;
 /// A hidden track has left once less than this share of its box is in the frame.
 const IN_FRAME: f32 = 0.8;
 /// A track below this share of the least area has gone into the distance, once it is not plain to see.
@@ -79,10 +79,8 @@ impl Tracker {
             && outline.hit_for >= CONFIRMING_TIME
             && target.travel >= OUTLINE_TRAVEL
             && !detector.is_missing(0.0);
-        is_sure
-            || (by_detector || by_outline)
-                && step.sight.unexplained(extent, known)
-                    >= OWN_SHARE * step.sight.foreground_in(extent)
+        (is_sure || by_detector || by_outline)
+            && step.sight.unexplained(extent, known) >= OWN_SHARE * step.sight.foreground_in(extent)
     }
 
     /// Ends the targets that are gone, and gives ids to the blobs that have proved themselves.

@@ -14,20 +14,20 @@ use stillwatch_frame::Size;
 /// The error in the middle of a blob that has the expected size, of one that has not, and of one
 /// that has not while boxes lead.
 const BLOB_ERROR: f32 = 0.05;
-const MISFIT_ERROR: f32 = 0.15;
-const CLUTTERED_ERROR: f32 = 0.6;
+const MISFIT_ERROR: f32 = 0.14;
+const CLUTTERED_ERROR: f32 = 0.68;
 /// The share by which a side is off when only the blob's edges can be trusted. Limbs swing sideways.
 const MISFIT: [f32; 2] = [0.8, 0.3];
 /// The error of a place in a group, for an object that shows in full.
 const GROUP_ERROR: [f32; 2] = [0.08, 0.12];
 /// The shares of stray pixels in a group, and of an object that is hidden, that double that error.
-const STRAY_DOUBT: f32 = 0.08;
-const OCCLUSION_DOUBT: f32 = 0.48;
+const STRAY_DOUBT: f32 = 0.064;
+const OCCLUSION_DOUBT: f32 = 0.52;
 /// The error of a recognised box from side to side. It is twice this from top to bottom.
 const BOX_ERROR: f32 = 0.05;
 /// The factor on that where the mask is clean, and the oddness of height that doubles it.
-const CLEAN_DOUBT: f32 = 1.6;
-const ODDNESS_DOUBT: f32 = 0.3;
+const CLEAN_DOUBT: f32 = 2.3;
+const ODDNESS_DOUBT: f32 = 0.42;
 /// Errors in masks, and in boxes, that come closer together than these seconds are much the same.
 const MASK_CORRELATION: f32 = 0.1;
 const BOX_CORRELATION: f32 = 0.2;
@@ -43,19 +43,19 @@ const MOST_VOTES: f32 = 3.0;
 const PERSON_SIZE_TIME: f32 = 0.3;
 const RIGID_SIZE_TIME: f32 = 0.12;
 const ENTERING_TIME: f32 = 0.05;
-const GROUP_SIZE_TIME: f32 = 1.0;
+const GROUP_SIZE_TIME: f32 = 0.93;
 const CLUTTERED_SIZE_TIME: f32 = 0.57;
 /// The time in which it follows a detector's boxes, and outlines.
 const DETECTOR_SIZE_TIME: f32 = 0.42;
 const OUTLINE_SIZE_TIME: f32 = 0.73;
 /// How many times slower a person's box goes to a size that is off the usual by all of it.
-const INERTIA: f32 = 30.0;
+const INERTIA: f32 = 28.0;
 /// The same for any box that shrinks to a blob of the wrong size.
 const SHRINKING_INERTIA: f32 = 3.0;
 const TOP_GROWTH: f32 = 1.5;
 /// The memories of the running means of shape, fit and clutter.
 const SHAPE_TIME: f32 = 2.0;
-const FIT_TIME: f32 = 0.3;
+const FIT_TIME: f32 = 0.22;
 const CLUTTER_TIME: f32 = 1.0;
 /// A blob that overlaps its target by this much has kept its shape. Below the next, it is cluttered.
 const STEADY_FIT: f32 = 0.7;

@@ -16,11 +16,11 @@ pub const USUAL_FILL: f32 = 0.5;
 const OFFSET_X: f32 = 0.1;
 const OFFSET_Y: f32 = 0.13;
 const GROWTH_X: f32 = 0.4;
-const GROWTH_Y: f32 = 0.09;
+const GROWTH_Y: f32 = 0.11;
 /// The most by which doubt of a target's place adds to the variance of the offset.
 const GREATEST_VARIANCE: f32 = 0.13;
 /// The negative log-likelihood at which a box is another object's. Outlines are less to be trusted.
-const DETECTOR_GATE: f32 = 6.0;
+const DETECTOR_GATE: f32 = 9.8;
 const OUTLINE_GATE: f32 = 3.0;
 /// A box is a blob's own track when their overlap, and this share of their containment, exceed this.
 const CONTAINMENT_WEIGHT: f32 = 0.22;
@@ -32,7 +32,7 @@ const OTHER_LABEL_WEIGHT: f32 = 0.5;
 /// A target was examined if this share of it was.
 const EXAMINED_SHARE: f32 = 0.9;
 /// A miss counts this much, even of an object that is wholly behind another.
-const LEAST_VISIBLE: f32 = 0.1;
+const LEAST_VISIBLE: f32 = 0.15;
 /// Colours are learnt from a member of a group that is less hidden than this.
 const PLAIN_VIEW: f32 = 0.18;
 
@@ -41,10 +41,12 @@ const STARTING_SCORE: f32 = 0.7;
 /// A box with a smaller share of foreground is on scenery.
 pub const LEAST_FOREGROUND: f32 = 0.02;
 /// Nor does a box start a track if it overlaps a recognised one by this much.
-const DETECTOR_OVERLAP: f32 = 0.53;
+const DETECTOR_OVERLAP: f32 = 0.57;
 const OUTLINE_OVERLAP: f32 = 0.29;
 /// A box with this share of itself in a blob is a part of it.
 const PART_SHARE: f32 = 0.7;
+/// A box that also holds this share of another track is around both, and gives no place or size.
+const SPANNING_SHARE: f32 = 0.45;
 /// The logarithm of the most by which a new person is taller or shorter than is usual there.
 pub const GREATEST_ODDNESS: f32 = 0.43;
 
@@ -54,7 +56,7 @@ pub struct Candidate {
     pub extent: Extent,
     pub label: Label,
     pub score: f32,
-    /// Whether all of the object was in the part that was examined.
+    /// Whether it is around all of the object, and no other.
     pub whole: bool,
 }
 
@@ -86,8 +88,11 @@ impl Tracker {
             self.start_from(self.candidates[at], source, delay, step);
         }
         for (index, found) in matched.into_iter().enumerate().take(known) {
-            let found =
-                found.map(|at| (self.candidates[at], self.oddness(&self.candidates[at], step)));
+            let found = found.map(|at| {
+                let mut found = self.candidates[at];
+                found.whole &= !self.spans_another(found.extent, index, delay);
+                (found, self.oddness(&found, step))
+            });
             let target = &mut self.targets[index];
             let then = target.extent_before(delay);
             if let Some((found, oddness)) = found {
@@ -138,6 +143,15 @@ impl Tracker {
             }
             self.add(target);
         }
+    }
+
+    fn spans_another(&self, extent: Extent, own: usize, delay: f32) -> bool {
+        let mut others = self.targets.iter().enumerate().filter(|&(index, _)| index != own);
+        others.any(|(_, it)| {
+            it.is_proven()
+                && it.is_clean()
+                && it.extent_before(delay).share_in(&extent) > SPANNING_SHARE
+        })
     }
 
     /// How far a person's height is from the usual one at their row, as a logarithm.

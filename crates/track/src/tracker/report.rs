@@ -13,10 +13,10 @@ const SHOWN_HIDDEN: f32 = 0.5;
 /// Seconds of a detector's misses after which a target is withheld, unless the mask vouches for it:
 /// one that has a name and has proved itself, and any other.
 const PROVEN_MISSES: f32 = 1.7;
-const MISSES: f32 = 0.12;
+const MISSES: f32 = 0.087;
 /// Seconds for which an outline supports a target in a blob of its own size, and any other.
-const OWN_SUPPORT: f32 = 2.2;
-const SHARED_SUPPORT: f32 = 0.28;
+const OWN_SUPPORT: f32 = 2.5;
+const SHARED_SUPPORT: f32 = 0.27;
 /// Seconds of outlines that make a person.
 const PERSON_TIME: f32 = 0.1;
 /// What is smaller than this share of a person's box at its row is a bird or litter.

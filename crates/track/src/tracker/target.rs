@@ -14,7 +14,7 @@ use stillwatch_compute::persist;
 /// How much the velocity changes in a second. Ground is foreshortened, so less from top to bottom.
 const PROCESS_NOISE: [f32; 2] = [0.8, 0.4];
 /// The share of that which is allowed where the mask is too cluttered to show a turn.
-const STIFFNESS: f32 = 0.8;
+const STIFFNESS: f32 = 0.53;
 /// The speed above which process noise grows in step with it, as perspective bends a fast path.
 const BRISK_SPEED: f32 = 1.5;
 /// The standard deviations of a new object's place and velocity.
@@ -34,11 +34,11 @@ const WALKING_SPEED: f32 = 0.3;
 /// The way that a blob must have gone alone, and with its shape, to prove itself an object.
 pub const PROVING_TRAVEL: f32 = 0.95;
 /// Seconds for which a box anchors its target.
-const DETECTOR_ANCHOR: f32 = 1.5;
+const DETECTOR_ANCHOR: f32 = 1.6;
 const OUTLINE_ANCHOR: f32 = 0.73;
 /// The clutter of a new target, and that below which its mask is clean.
 const FIRST_CLUTTER: f32 = 0.3;
-const CLEAN: f32 = 0.06;
+const CLEAN: f32 = 0.041;
 /// A person stands at a place that has this share of their height, and this much of itself in their
 /// box. Luggage that a track was left on is lower.
 const STANDING_SHARE: f32 = 0.75;
