@@ -67,7 +67,8 @@ fn walker(from: i32, to: i32, y: i32) -> Actor {
 
 #[test]
 fn people_who_cross_keep_their_ids_at_any_size() {
-    for scale in [1, 4] {
+    // The small ones show no head, so they must first walk their own length.
+    for (scale, first) in [(1, 14), (4, 5)] {
         let actor = |from: i32, to: i32, y: i32| {
             let path = [(0.0, from * scale, y * scale), (6.0, to * scale, y * scale)];
             Actor::walker(9 * scale as usize, 24 * scale as usize).path(path)
@@ -75,7 +76,7 @@ fn people_who_cross_keep_their_ids_at_any_size() {
         let size = Size::new(100 * scale as usize, 60 * scale as usize);
         let scene = Scene::plain(size, 1, [0; 3]).with(actor(2, 88, 20)).with(actor(88, 2, 24));
         let tracks = Bench::new(size).watch(&scene, Rect::default());
-        assert!(follows_both(&tracks, &scene, 5), "at {scale}");
+        assert!(follows_both(&tracks, &scene, first), "at {scale}");
     }
 }
 
@@ -140,6 +141,10 @@ fn labels_need_evidence() {
     // A pigeon is upright too, and three people abreast are as wide as a car.
     let pigeon = Scene::new(SIZE, 1).with(walker(2, 170, 5)).with(across(Actor::block(6, 12), 90));
     assert_eq!(labels(pigeon), [Some(Label::PERSON)]);
+    // One that comes first must not set the size of people.
+    let early = across(Actor::block(6, 12), 90);
+    let late = Actor::walker(18, 48).path([(2.5, 2, 5), (6.0, 120, 5)]).during(2.5..9.0);
+    assert_eq!(labels(Scene::new(SIZE, 1).with(early).with(late)), [Some(Label::PERSON)]);
     let group = (0..3)
         .fold(Scene::new(SIZE, 1), |scene, at| scene.with(walker(2 + 15 * at, 120 + 15 * at, 40)));
     assert_eq!(labels(group), [Some(Label::PERSON); 3]);

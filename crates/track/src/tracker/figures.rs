@@ -10,11 +10,11 @@ use stillwatch_frame::Rect;
 
 /// The most columns of an outline. Wider blobs put several pixels in each.
 const COLUMNS: usize = 256;
-/// Below this many pixels of height, cleaning the mask leaves no head.
-pub const LEAST_HEIGHT: f32 = 24.0;
+/// Below this many pixels of height, a head cannot be told from the noise of an outline.
+pub const LEAST_HEIGHT: f32 = 40.0;
 
 // A person's proportions, as shares of their height.
-const WIDTH: f32 = 0.33;
+const WIDTH: f32 = 0.35;
 /// How far to either side of the crown the feet are.
 const STRIDE: f32 = 0.16;
 /// The least and the most width of a head, at this depth below the crown.

@@ -35,7 +35,7 @@ use association::Association;
 use core::time::Duration;
 use measurement::GOOD_FIT;
 use projection::Split;
-use recognition::{Candidate, USUAL_FILL};
+use recognition::{Candidate, GREATEST_ODDNESS, USUAL_FILL};
 use sight::MAX_TINTS;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
 use stillwatch_frame::{Point, Rect, Size};
@@ -45,6 +45,8 @@ use target::{PROVING_TRAVEL, Target};
 pub const MAX_TRACKS: usize = 64;
 /// A walker who is wider than this share of their height may be two, and says nothing of size.
 const SINGLE_ASPECT: f32 = 0.55;
+/// Seconds of outlines that leave no doubt of a person.
+const SURE_TIME: f32 = 0.3;
 /// Seconds for which a track looks like two before it is split.
 const SPLITTING_TIME: f32 = 0.3;
 /// A group's least visible member is redundant when this share of it shows, or when the blob is no
@@ -78,13 +80,15 @@ pub struct Tracker {
     size: Size,
     targets: Vec<Target>,
     perspective: Perspective,
+    /// Whether the perspective comes from recognised people, and not from shapes alone.
+    has_seen_people: bool,
     last_id: u64,
     association: Association,
     samples: Vec<Sample>,
     candidates: Vec<Candidate>,
 }
 
-persist!(Tracker { targets, perspective, last_id });
+persist!(Tracker { targets, perspective, has_seen_people, last_id });
 
 /// One call's arguments.
 struct Step<'a> {
@@ -101,6 +105,7 @@ impl Tracker {
             size,
             targets: memory.list(MAX_TRACKS)?,
             perspective: Perspective::default(),
+            has_seen_people: false,
             last_id: 0,
             association: Association::new(memory)?,
             samples: memory.list(group::MAX_SAMPLES)?,
@@ -167,7 +172,7 @@ impl Tracker {
     /// Forgets the scene and its objects. Ids go on.
     pub fn clear(&mut self) {
         self.targets.clear();
-        self.perspective = Perspective::default();
+        (self.perspective, self.has_seen_people) = (Perspective::default(), false);
     }
 
     /// The last id that was given out.
@@ -263,13 +268,26 @@ impl Tracker {
     fn learn_from(&mut self, index: usize, Region { extent, area }: Region, step: &Step<'_>) {
         let (target, mut tints) = (&mut self.targets[index], [Tint::default(); MAX_TINTS]);
         target.colours.adapt(step.sight.tints(target.extent(), &mut tints), step.seconds);
-        // Only a recognised person can say how large people are.
-        let single = target.is_anchored()
-            && target.extent().aspect() < SINGLE_ASPECT
-            && target.fit > GOOD_FIT;
-        if single && target.is_walking() && !extent.touches_border(self.size) {
-            let build = Build { width: extent.size[X], height: extent.size[Y], area };
-            self.perspective.learn(extent.centre[Y], build, step.seconds);
+        let single = target.extent().aspect() < SINGLE_ASPECT && target.fit > GOOD_FIT;
+        if !single || !target.is_walking() || extent.touches_border(self.size) {
+            return;
+        }
+        // What is too small to show a head may be a bird, so it counts only until someone is recognised.
+        let (row, height) = (extent.centre[Y], extent.size[Y]);
+        let is_small = target.is_proven() && height < figures::LEAST_HEIGHT;
+        let is_sure = target.label.is_some() || target.outline.hit_for >= SURE_TIME;
+        if is_sure && !core::mem::replace(&mut self.has_seen_people, true) {
+            self.perspective = Perspective::default();
+        }
+        let usual = self.perspective.at(row);
+        let is_likely =
+            usual.map_or(!self.has_seen_people, |it| it.oddness(height) <= GREATEST_ODDNESS);
+        if target.is_anchored() || is_small && is_likely {
+            self.perspective.learn(
+                row,
+                Build { width: extent.size[X], height, area },
+                step.seconds,
+            );
         }
     }
 

@@ -41,7 +41,7 @@ const STARTING_SCORE: f32 = 0.7;
 /// A box with a smaller share of foreground is on scenery.
 pub const LEAST_FOREGROUND: f32 = 0.02;
 /// Nor does a box start a track if it overlaps a recognised one by this much.
-const DETECTOR_OVERLAP: f32 = 0.57;
+const DETECTOR_OVERLAP: f32 = 0.4;
 const OUTLINE_OVERLAP: f32 = 0.29;
 /// A box with this share of itself in a blob is a part of it.
 const PART_SHARE: f32 = 0.7;

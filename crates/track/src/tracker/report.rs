@@ -76,7 +76,7 @@ impl Tracker {
     fn label_by_shape(&self, target: &Target) -> Option<Label> {
         let (usual, height) = (self.person_at(target), target.size[Y]);
         if target.is_upright() {
-            let needs_no_head = usual.is_some() || height < 1.5 * figures::LEAST_HEIGHT;
+            let needs_no_head = usual.is_some() || height < figures::LEAST_HEIGHT;
             let is_person =
                 target.outline.hit_for >= PERSON_TIME || target.is_proven() && needs_no_head;
             let has_height = usual.is_none_or(|usual| usual.oddness(height) <= GREATEST_ODDNESS);
