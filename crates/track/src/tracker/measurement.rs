@@ -96,10 +96,6 @@ impl Target {
             self.solo_travel =
                 self.solo_travel.max(libm::hypotf(self.solo_path[X], self.solo_path[Y]));
         }
-        if self.is_walking() && self.travel >= 1.0 {
-            let memory = if self.walking_height == 0.0 { 0.0 } else { SHAPE_TIME };
-            self.walking_height += rate(seconds, memory) * (self.size[Y] - self.walking_height);
-        }
         self.seen_for += seconds;
         (self.redundant_for, self.state) = (0.0, TrackState::Visible);
     }

@@ -164,11 +164,6 @@ impl Tracker {
         self.review(&step);
     }
 
-    /// Whether most of what is in `place` is someone who walked there, and now stands still.
-    pub fn is_standing_person(&self, place: Rect) -> bool {
-        self.targets.iter().any(|target| target.stands_at(place.into()))
-    }
-
     /// Forgets the scene and its objects. Ids go on.
     pub fn clear(&mut self) {
         self.targets.clear();

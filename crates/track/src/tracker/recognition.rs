@@ -32,7 +32,7 @@ const OTHER_LABEL_WEIGHT: f32 = 0.5;
 /// A target was examined if this share of it was.
 const EXAMINED_SHARE: f32 = 0.9;
 /// A miss counts this much, even of an object that is wholly behind another.
-const LEAST_VISIBLE: f32 = 0.15;
+const LEAST_VISIBLE: f32 = 0.3;
 /// Colours are learnt from a member of a group that is less hidden than this.
 const PLAIN_VIEW: f32 = 0.18;
 

@@ -39,9 +39,6 @@ const OUTLINE_ANCHOR: f32 = 0.73;
 /// The clutter of a new target, and that below which its mask is clean.
 const FIRST_CLUTTER: f32 = 0.3;
 const CLEAN: f32 = 0.041;
-/// A person stands at a place that has this share of their height, and this much of itself in their
-/// box. Luggage that a track was left on is lower.
-const STANDING_SHARE: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Target {
@@ -59,8 +56,6 @@ pub struct Target {
     pub fill: f32,
     /// The running mean of its blobs' width over height, or zero before that is known.
     pub aspect: f32,
-    /// Its height when it last walked, or zero.
-    pub walking_height: f32,
     pub origin: [f32; 2],
     /// The furthest that it has been from its origin.
     pub travel: f32,
@@ -104,7 +99,6 @@ persist!(Target {
     growth,
     fill,
     aspect,
-    walking_height,
     origin,
     travel,
     solo_path,
@@ -205,15 +199,6 @@ impl Target {
         self.is_confirmed() && self.is_upright() && self.speed() > WALKING_SPEED
     }
 
-    pub fn stands_at(&self, place: Extent) -> bool {
-        let height = self.walking_height.max(self.size[Y]);
-        self.walking_height > 0.0
-            && self.is_upright()
-            && self.speed() < RESTING_SPEED
-            && place.size[Y] >= STANDING_SHARE * height
-            && place.share_in(&self.extent()) >= STANDING_SHARE
-    }
-
     pub fn predict(&mut self, seconds: f32) {
         let follows_boxes = self.follows_boxes();
         if self.state != TrackState::Visible || follows_boxes {
@@ -259,6 +244,6 @@ impl Target {
         }
         (self.size, self.fill) = (part.extent.size, part.area / part.extent.area());
         (self.aspect, self.double_for) = (part.extent.aspect(), 0.0);
-        (self.colours, self.walking_height) = (ColourModel::default(), 0.0);
+        self.colours = ColourModel::default();
     }
 }
