@@ -63,7 +63,7 @@ fn stages(criterion: &mut Criterion) {
         );
         let sighting = Sighting {
             picture: &picture,
-            blind: None,
+            blind: None, hidden: &mask,
             survey,
             elapsed: turn.frame_time(),
             recoloured: false,

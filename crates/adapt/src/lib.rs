@@ -14,7 +14,7 @@
 //! use std::time::Duration;
 //! use stillwatch_adapt::{Illumination, Sighting, Survey};
 //! use stillwatch_compute::{Engine, Memory};
-//! use stillwatch_frame::{Picture, Size};
+//! use stillwatch_frame::{Bitmap, Picture, Size};
 //! use stillwatch_gmm_core::Segmentation;
 //! use stillwatch_scene::Scene;
 //!
@@ -25,7 +25,8 @@
 //! dusk.import(&engine, &day.gain(0.5).i420().frame(), 1);
 //!
 //! let survey = &Survey::take(&engine, &dusk, &background, None, f32::MAX);
-//! let seen = Sighting { picture: &dusk, blind: None, survey, elapsed: Duration::ZERO, recoloured: false };
+//! let hidden = &Bitmap::new(memory, size)?;
+//! let seen = Sighting { picture: &dusk, blind: None, hidden, survey, elapsed: Duration::ZERO, recoloured: false };
 //! let mut illumination = Illumination::new(memory, size)?;
 //! assert!(illumination.estimate(&engine, seen, &background, &Segmentation::new(memory, size)?));
 //! assert!((illumination.mean_gain() - 0.5).abs() < 0.02);

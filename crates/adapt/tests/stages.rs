@@ -75,10 +75,10 @@ proptest! {
         let frame = scene.add_noise(scene.render_clean(0.0).relight(|x, _| if x < 164 { left } else { right }));
         let (engine, memory, survey) = (Engine::default(), &mut Memory::default(), &survey(&scene, &frame));
         let (frame, background, nothing) = (picture(&frame), picture(scene.backdrop()), covering(Rect::default()));
-        let seen = Sighting { picture: &frame, blind: None, survey, elapsed: FRAME, recoloured: false };
+        let seen = Sighting { picture: &frame, blind: None, hidden: &nothing, survey, elapsed: FRAME, recoloured: false };
         let (mut light, mut shows) = (Illumination::new(memory, SIZE).unwrap(), nothing.clone());
         prop_assert!(light.estimate(&engine, seen, &background, &Segmentation::new(memory, SIZE).unwrap()));
-        light.resolve(&engine, seen, &background, &nothing, &mut shows);
+        light.resolve(&engine, seen, &background, &mut shows);
 
         let gain = |x: usize, y: usize| f32::from(light.changes()[y / 8 * 10 + x / 32].gain[x % 32 / 8]) / 4096.0;
         for (x, y, expected) in [(100, 200, left), (60, 160, left), (260, 200, right)] {

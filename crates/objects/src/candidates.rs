@@ -119,7 +119,7 @@ fn form(review: &Review<'_>, shape: Shape<'_>, earlier: Option<Region>) -> Regio
     // Pixels that rested long before they formed this shape were part of another, which attended them.
     let settled = now.before(review.input.settings.rest_time + review.interval);
     let attended = if earlier.area > 0 || settled.since(since) > ARRIVAL { settled } else { since };
-    let parted = earlier.carrier && 2 * earlier.area > 3 * shape.component.area;
+    let parted = earlier.carrier && settled.since(since) > ARRIVAL;
     Region {
         bounds: extent,
         first_extent: extent,

@@ -44,7 +44,7 @@ fn relation(review: &Review<'_>, new: &Region, known: &Region) -> Option<Relatio
     let alike = contrast(new.look.colour(), known.look.colour()) < tolerance + known.look.bold / 2;
     let comparable = new.area.max(known.area) < 3 * new.area.min(known.area);
     if known.state == State::Gone {
-        return (alike && comparable && near(known.bounds.width.max(known.bounds.height)))
+        return (alike && (comparable || covers(known.extent.grown(4 * reach, size), new.extent) && new.area < known.area) && near(known.bounds.width.max(known.bounds.height)))
             .then_some(Relation::Same);
     }
     if !known.is_object() || !near(new.extent.width.max(new.extent.height) / 2) {
@@ -63,7 +63,7 @@ fn relation(review: &Review<'_>, new: &Region, known: &Region) -> Option<Relatio
             && new.area > 8 * settings.min_area
             && (new.carrier || unlike);
         (!its_own).then_some(Relation::Detail)
-    } else if alike && near(reach) && new.area < known.area {
+    } else if alike && near(reach) && new.area < 3 * known.area {
         Some(Relation::Part)
     } else {
         (2 * new.look.bold < known.look.bold && new.area < known.area).then_some(Relation::Detail)

@@ -166,7 +166,7 @@ impl Review<'_> {
             for x in extent.columns() {
                 if owned.get(x, y) && !kept.clone().any(|kept| kept.contains(x, y)) {
                     owned.fill_run(y, x..x + 1, false);
-                    self.rest.claimed.fill_run(y, x..x + 1, false);
+                    self.rest.restart(x, y);
                     // Blind models have learnt the object, and would not see it come back.
                     if absorbed || blind && !self.foreground.get(x, y) {
                         healed.fill_run(y, x..x + 1, true);

@@ -23,6 +23,8 @@ pub const MAX_OBJECTS: usize = 64;
 pub const MAX_REPORTS: usize = MAX_OBJECTS + MAX_REMOVALS;
 /// The share of a window that shadow or highlight must fill to be timed with the foreground.
 const WIDE_SHARE: f32 = 0.5;
+/// This part of the reach around what is held is held too.
+const HELD_PART: usize = 2;
 /// A background this young still holds whatever moved in its first frame, so every frame is reviewed.
 const YOUNG: Duration = Duration::from_millis(9000);
 
@@ -130,6 +132,9 @@ impl StaticObjects {
             self.widened.combine(&self.lit, |near, lit| near & lit);
             self.feedback.healed.combine(&self.widened, |healed, rim| healed | rim);
         }
+        // A faint rim flickers out of the mask, and would be worn away.
+        RankFilter::any(reach.div_ceil(HELD_PART)).vote(engine, &self.feedback.held, &mut self.lit);
+        core::mem::swap(&mut self.feedback.held, &mut self.lit);
         if let Some(healed) = self.feedback.healed() {
             self.confidence.note_healing(healed);
             self.rest.forget(healed);

@@ -152,6 +152,8 @@ pub struct Sighting<'a> {
     pub picture: &'a Picture,
     /// Pixels that say nothing.
     pub blind: Option<&'a Bitmap>,
+    /// Pixels at which the frame is known not to show the background.
+    pub hidden: &'a Bitmap,
     /// Its comparison with the background.
     pub survey: &'a Survey,
     /// The time since the last frame.

@@ -32,12 +32,14 @@ const CONTINUED_SUPPORT: f32 = 3.0;
 /// How many changed cells each conflicting one outweighs, in the same two cases.
 const CONFLICT_WEIGHT: f32 = 4.0;
 const CONTINUED_CONFLICT_WEIGHT: f32 = 1.5;
-/// The recent change by which the light counts as having been changing.
+/// The recent change, beyond that of the whole view, by which the light counts as having been changing.
 const CHANGING: f32 = 0.15;
 /// Milliseconds for which a sudden shade must stay to count. A passing car's does not.
 const SHADE_TIME: f32 = 500.0;
 /// A conflicting cell holds an object if this many of its pixels are no shadow or highlight.
 const SOLID: usize = 8;
+/// A cell with this many hidden pixels says nothing of the light.
+const HIDDEN: usize = 16;
 /// The share of the view from which on a change is believed whatever conflicts with it.
 const WIDESPREAD: f32 = 0.2;
 /// Milliseconds for which a cell that was relit goes on being measured.
@@ -174,13 +176,12 @@ impl Illumination {
                 conflicts += f32::from(solid);
                 fresh += f32::from(reading == Reading::Shaded);
             }
-            (next, recent) = (next + 1, recent.max(self.recent[cell].strength()));
+            (next, recent) = (next + 1, recent.max(self.recent[cell].strength() - self.unrest));
             for near in around(cell, self.stride) {
                 let near_cell = &mut self.cells[near];
                 let joins = matches!(
                     near_cell.reading,
-                    Reading::Changed | Reading::Shaded | Reading::Doubtful | Reading::Conflicting
-                );
+                    Reading::Changed | Reading::Shaded | Reading::Doubtful | Reading::Conflicting) || near_cell.solid;
                 if joins && !core::mem::replace(&mut near_cell.grouped, true) {
                     self.group.push(near as u32);
                 }
@@ -328,9 +329,9 @@ fn measure(
         };
         if everywhere || attention.iter().any(|&left| left > 0) || wanted() {
             let patches = compare(isa, [seen.picture, background], seen.blind, band, block);
-            for ((cell, patch), foreground) in
-                cells.iter_mut().zip(patches).zip(count_by_cells(foreground()))
-            {
+            let counts = count_by_cells(foreground()).into_iter().zip(count_by_cells(column(seen.hidden, band, block)));
+            for ((cell, patch), (foreground, hidden)) in cells.iter_mut().zip(patches).zip(counts) {
+                let patch = patch.filter(|_| usize::from(hidden) < HIDDEN);
                 let unknown = Cell { reading: Reading::Unknown, ..Cell::STEADY };
                 *cell = Cell {
                     solid: usize::from(foreground) >= SOLID,

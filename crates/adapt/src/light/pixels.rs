@@ -33,16 +33,15 @@ fn fixed(value: f32) -> i16 {
 
 impl Illumination {
     /// Works out, for the light that [`estimate`](Self::estimate) has just found, the
-    /// [changes](Self::changes) and the pixels at which the frame `shows` the background. Those that are
-    /// `hidden` do not.
+    /// [changes](Self::changes) and the pixels at which the frame `shows` the background.
     pub fn resolve(
         &mut self,
         engine: &Engine,
         seen: Sighting<'_>,
         background: &Picture,
-        hidden: &Bitmap,
         shows: &mut Bitmap,
     ) {
+        let hidden = seen.hidden;
         let (cells, attention, recent) = (&*self.cells, &*self.attention, &*self.recent);
         let (stride, columns, blocks) = (self.stride, self.size.width, hidden.size().row_blocks());
         let unrest = UNREST * self.unrest;

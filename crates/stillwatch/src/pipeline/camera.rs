@@ -10,12 +10,13 @@ use stillwatch_adapt::{SceneWatch, Shift, SignalWatch, Signs, Stabiliser, Survey
 use stillwatch_compute::{Engine, Memory, OutOfMemory, dispatch, persist};
 use stillwatch_frame::{Bitmap, Picture, export};
 use stillwatch_gmm_core::CubeFilter;
-use stillwatch_models::Models;
 
 /// With less colour than this, a frame is as good as grey.
 const COLOURLESS: f32 = 0.06;
 /// The share by which the noise can rise or fall in a second.
 const NOISE_RISE: f32 = 0.25;
+/// For this long after a view's first frame, the noise can be anything.
+const SETTLING: Duration = Duration::from_millis(1000);
 /// An earlier view is back when this share of its pattern is recognised.
 const SAME_VIEW: f32 = 0.7;
 
@@ -50,9 +51,11 @@ pub struct Camera {
     last_view: Option<Box<[u8]>>,
     /// The most that the noise can be by now.
     most_noise: f32,
+    /// The time since the view's first frame.
+    watched: Duration,
 }
 
-persist!(Camera { shift, smeared, watch, ignored, unignored, any_unignored, blind, any_blind, new_view, stabiliser, most_noise }
+persist!(Camera { shift, smeared, watch, ignored, unignored, any_unignored, blind, any_blind, new_view, stabiliser, most_noise, watched }
     if_built { signal, cube, last_view });
 
 impl Camera {
@@ -80,6 +83,7 @@ impl Camera {
                 .then(|| memory.filled(stored_layout(size, colour).packed_len(), 0))
                 .transpose()?,
             most_noise: f32::MAX,
+            watched: Duration::ZERO,
         })
     }
 
@@ -118,6 +122,7 @@ impl Camera {
     }
 
     pub fn forget(&mut self) {
+        self.watched = Duration::ZERO;
         self.show_unignored(|_, _| ());
         self.set_shift(Shift::default());
         (self.survey, self.colourless, self.new_view) = (None, false, false);
@@ -158,11 +163,11 @@ impl Camera {
     pub(super) fn inspect(
         &mut self,
         Step { engine, plan, elapsed, .. }: Step<'_>,
-        models: &Models,
+        background: &Picture,
         report: &mut Reporter<'_>,
     ) -> bool {
-        let (background, young) =
-            (&models.background, models.age < seconds(plan.config.warm_up) / 2);
+        self.watched = self.watched.saturating_add(elapsed);
+        let young = self.watched < SETTLING;
         let smear = self
             .signal
             .as_mut()

@@ -61,16 +61,6 @@ impl Relighting {
         self.brightening = 1.0;
         let Some(survey) = &camera.survey else { return false };
         let (picture, blind) = (&camera.picture, camera.blind());
-        let seen = Sighting {
-            picture,
-            blind,
-            survey,
-            elapsed: step.elapsed,
-            recoloured: camera.recoloured,
-        };
-        if !self.illumination.estimate(step.engine, seen, &models.background, raw) {
-            return false;
-        }
         if camera.recoloured {
             RankFilter::any(scaled_length(MARGIN, step.plan.size)).vote(
                 step.engine,
@@ -83,11 +73,21 @@ impl Relighting {
         for pixels in [Some(&models.protected), held, camera.blind()].into_iter().flatten() {
             self.hidden.combine(pixels, |hidden, pixels| hidden | pixels);
         }
+        let seen = Sighting {
+            picture,
+            blind,
+ hidden: &self.hidden,
+            survey,
+            elapsed: step.elapsed,
+            recoloured: camera.recoloured,
+        };
+        if !self.illumination.estimate(step.engine, seen, &models.background, raw) {
+            return false;
+        }
         self.illumination.resolve(
             step.engine,
             seen,
             &models.background,
-            &self.hidden,
             &mut self.pixels,
         );
         true

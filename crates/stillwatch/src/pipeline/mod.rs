@@ -136,7 +136,7 @@ impl Pipeline {
         }
         let elapsed = clock.watch();
         let step = Step { engine, plan, now: clock.now, elapsed };
-        if !self.camera.inspect(step, &self.models, report) {
+        if !self.camera.inspect(step, &self.models.background, report) {
             return self.pass(step, report);
         }
         self.classify(step);

@@ -16,7 +16,7 @@ fn causes(change: impl Fn(f64, Image) -> Image) -> Vec<SceneCause> {
     let mut run = Run::new("default").at_rate(8.0);
     run.watch(50.0, film, |_, _| ());
     assert_eq!(run.detector.mask().count(), 0);
-    run.events.iter().map(|event| event.cause.expect("only the scene changes")).collect()
+    run.events.iter().map(|event| event.cause.unwrap_or_else(|| panic!("{event:?}"))).collect()
 }
 
 fn blurred(image: &Image) -> Image {

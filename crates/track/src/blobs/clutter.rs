@@ -58,7 +58,7 @@ impl Clutter {
         for cell in cells(trail.blob.bounds, frame) {
             (cluttered, all) = (cluttered + usize::from(self.stirring[cell] > CLUTTERED), all + 1);
         }
-        2 * cluttered >= all
+        (if trail.since_journey.is_some() { 5 } else { 2 }) * cluttered >= all
             && !trail.creeps()
             && trail.since_journey.is_none_or(|since| since > JOURNEY_MEMORY)
     }

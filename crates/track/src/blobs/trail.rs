@@ -94,7 +94,7 @@ impl Progress {
         if agreement < 0.0 {
             self.wavering = WAVERING;
         }
-        (self.memory, self.run) = match agreement > 0.0 && self.wavering.is_zero() {
+        (self.memory, self.run) = match agreement > 0.0 && self.wavering.is_zero() && self.since < SLOWEST_STEP {
             true => (
                 self.since.saturating_mul(3).min(SLOWEST_STEP),
                 self.run.saturating_add(self.since),
