@@ -63,7 +63,8 @@ fn stages(criterion: &mut Criterion) {
         );
         let sighting = Sighting {
             picture: &picture,
-            blind: None, hidden: &mask,
+            blind: None,
+            hidden: &mask,
             survey,
             elapsed: turn.frame_time(),
             recoloured: false,

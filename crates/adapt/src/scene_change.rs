@@ -254,6 +254,11 @@ impl SceneWatch {
         self.in_doubt_for
     }
 
+    /// Whether the lens is known to be covered or out of focus. What it shows is then not worth learning.
+    pub fn is_obstructed(&self) -> bool {
+        self.obstructed
+    }
+
     /// Whether the view is in doubt.
     pub fn is_unsettled(&self) -> bool {
         !self.in_doubt_for.is_zero()

@@ -16,6 +16,8 @@ const REPEAT: f32 = 1.0;
 const LEAST_PART: usize = 500;
 const ABRUPT: f32 = 0.6;
 const LONGEST_INTERVAL: Duration = Duration::from_millis(600);
+/// When more than this part has changed, it was the light, which does stop at once.
+const MOST_PART: usize = 3;
 /// A shorter freeze is a hiccup, or a frame that was repeated to fill the rate.
 const LOST: Duration = Duration::from_millis(3000);
 /// A smeared row differs from the last row by less than this part of what the background's does...
@@ -110,6 +112,7 @@ impl SignalWatch {
         let before = self.changed.min(self.usually_changed as u32);
         let halted = repeats && changed <= before / HALT;
         let abrupt = before as usize > samples / LEAST_PART
+            && (self.changed as usize) < samples / MOST_PART
             && self.changed as f32 > ABRUPT * self.usually_changed
             && elapsed <= LONGEST_INTERVAL;
         self.frozen = match self.frozen {

@@ -119,7 +119,6 @@ fn form(review: &Review<'_>, shape: Shape<'_>, earlier: Option<Region>) -> Regio
     // Pixels that rested long before they formed this shape were part of another, which attended them.
     let settled = now.before(review.input.settings.rest_time + review.interval);
     let attended = if earlier.area > 0 || settled.since(since) > ARRIVAL { settled } else { since };
-    let parted = earlier.carrier && settled.since(since) > ARRIVAL;
     Region {
         bounds: extent,
         first_extent: extent,
@@ -130,7 +129,7 @@ fn form(review: &Review<'_>, shape: Shape<'_>, earlier: Option<Region>) -> Regio
         carrier: earlier.carrier,
         visitor: earlier.visitor,
         opinion: earlier.opinion,
-        owner: earlier.owner.filter(|owner| owner.near).or_else(|| parted.then(Owner::default)),
+        owner: earlier.owner.filter(|owner| owner.near),
         ..Region::default()
     }
 }
@@ -268,7 +267,9 @@ fn note_arrival(review: &Review<'_>, region: &mut Region) {
         .movers_at(extent)
         .any(|trail| trail.blob.bounds.overlaps(extent) && trail.blob.area > 3 * region.area);
     if region.owner.is_none_or(|owner| !owner.near) {
-        region.owner = review.find_owner(region).or(region.owner);
+        // What was part of a larger figure had an owner, though they are gone before it shows alone.
+        let parted = region.carrier && region.attended.since(region.since) > ARRIVAL;
+        region.owner = review.find_owner(region).or(region.owner).or(parted.then(Owner::default));
     }
 }
 

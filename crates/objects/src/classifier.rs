@@ -113,7 +113,8 @@ impl Cues {
     pub fn present(&self) -> f32 {
         let outline = self.presence * (self.contrast / CLEAR_OUTLINE).min(1.0);
         // On a patterned floor the outline says little, and things are left more often than taken.
-        let prior = PROVEN * (f32::from(self.carrier) * (1.0 - self.unproven) - self.unproven);
+        let brought = f32::from(self.carrier) * (1.0 + self.presence / TAKEN).clamp(-1.0, 1.0);
+        let prior = PROVEN * (brought * (1.0 - self.unproven) - self.unproven);
         (outline + prior) * (1.0 - self.blocked)
             + BLOCKED_OUTLINE * self.blocked
             + CHAMFER * self.chamfer
@@ -138,15 +139,21 @@ impl Cues {
     /// whole outline in a background that had long been as it was, and none in the frame.
     pub fn removal(&self) -> f32 {
         let light = Self { carrier: false, relit: 0.0, ..*self }.light();
+        let faint = 2.0 * (CLEAR_OUTLINE - self.contrast).max(0.0) + light.max(0.0);
         4.0 * (self.closure[1] - self.closure[0] - LEFT_OUTLINE)
-            + 2.0 * (self.contrast - CLEAR_OUTLINE).min(0.0)
-            - light.max(0.0)
+            - faint * self.unexplained()
             - self.doubt()
     }
 
     /// The evidence that the background here is not that of the lasting scene.
     pub fn doubt(&self) -> f32 {
-        2.0 * HISTORY * self.history + 2.0 * RELIT * self.relit + 4.0 * SURE * self.unproven
+        2.0 * (HISTORY * self.history + RELIT * self.relit) * self.unexplained()
+            + 4.0 * SURE * self.unproven
+    }
+
+    /// How much other causes count. Whoever takes a thing also shades it and stands there.
+    fn unexplained(&self) -> f32 {
+        if self.carrier { EXPLAINED } else { 1.0 }
     }
 
     /// The evidence that this look gives for scenery: the place has changed before, or keeps its frame.
@@ -188,7 +195,7 @@ impl Evidence {
             Some(Class::Light)
         } else if self.present - prior < -SURE {
             Some(Class::Ghost)
-        } else if self.present - prior > SURE && self.light <= 0.0 && self.scenery < SURE / 2.0 {
+        } else if self.present - prior > SURE && self.light.max(self.scenery) <= 0.0 {
             Some(if person > 0.0 { Class::Person } else { Class::Object })
         } else {
             None
@@ -199,7 +206,7 @@ impl Evidence {
     pub fn best_guess(&self, person: f32) -> Class {
         if self.light > 0.0 {
             Class::Light
-        } else if self.scenery > 0.0 || self.present < (3.0 * self.unproven - 1.0) * SURE / 2.0 {
+        } else if self.scenery > 0.0 || self.present < (2.0 * self.unproven + 1.0) * SURE / 2.0 {
             Class::Scenery
         } else if person > 0.0 {
             Class::Person

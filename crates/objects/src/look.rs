@@ -8,6 +8,8 @@ use stillwatch_frame::{Bitmap, Rect};
 use stillwatch_region::{Views, contrast};
 
 const PROBES: usize = 128;
+/// The correlation from which a place shows the background's pattern.
+const SAME_PATTERN: f32 = 0.6;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Probe {
@@ -67,6 +69,15 @@ fn places(area: Rect) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
+fn correlation(pairs: impl Iterator<Item = (u8, u8)>) -> f32 {
+    let mut sums = [0.0; 6];
+    for (a, b) in pairs.map(|(a, b)| (f32::from(a), f32::from(b))) {
+        sums.iter_mut().zip([1.0, a, b, a * a, b * b, a * b]).for_each(|(sum, term)| *sum += term);
+    }
+    let [_, a, b, a_squared, b_squared, product] = sums.map(|sum| sum / sums[0].max(1.0));
+    (product - a * b) / libm::sqrtf(((a_squared - a * a) * (b_squared - b * b)).max(1.0))
+}
+
 impl Look {
     /// Looks at the object that has these `pixels` within `bounds`, and at a margin of `reach` around it.
     pub fn take(views: Views<'_>, pixels: &Bitmap, bounds: Rect, reach: usize, bold: u32) -> Self {
@@ -96,16 +107,7 @@ impl Look {
     pub fn likeness(&self, views: Views<'_>) -> f32 {
         let probes =
             self.probes.iter().zip(places(self.area.intersection(views.mask.size().rect())));
-        let mut sums = [0.0; 5];
-        for (probe, (x, y)) in probes {
-            let (then, now) = (f32::from(probe.colour[0]), f32::from(views.picture.pixel(x, y)[0]));
-            sums.iter_mut()
-                .zip([then, now, then * then, now * now, then * now])
-                .for_each(|(sum, term)| *sum += term);
-        }
-        let [then, now, then_squared, now_squared, product] = sums.map(|sum| sum / PROBES as f32);
-        (product - then * now)
-            / libm::sqrtf(((then_squared - then * then) * (now_squared - now * now)).max(1.0))
+        correlation(probes.map(|(probe, (x, y))| (probe.colour[0], views.picture.pixel(x, y)[0])))
     }
 
     /// Compares a frame with the look. Differences up to `noise` are none. `solid` is the part of the
@@ -121,6 +123,11 @@ impl Look {
         );
         let gain = (now * 256 / then).min(4096);
         let limit = (self.bold.min(1024) * gain as u32 / 256).max(noise);
+        // The background behind an object has not learnt the light's drift, but it keeps its pattern.
+        let lumas = probes()
+            .filter(|(probe, _)| probe.inside)
+            .map(|(_, (x, y))| (views.picture.pixel(x, y)[0], views.background.pixel(x, y)[0]));
+        let same_pattern = correlation(lumas) > SAME_PATTERN;
         let (mut inside, mut shown, mut vacant, mut lit, mut changed) =
             (0_u16, 0_u16, 0_u16, 0_u16, [0; 2]);
         for (index, (probe, (x, y))) in probes().enumerate() {
@@ -139,9 +146,8 @@ impl Look {
                 inside += 1;
                 shown += u16::from(to_object <= limit && to_object < to_background);
                 vacant += u16::from(!foreground && to_object > 2 * to_background + noise / 4);
-                lit += u16::from(
-                    foreground && !solid.get(x, y) && to_object > limit.max(to_background),
-                );
+                let is_lit = !solid.get(x, y) || same_pattern;
+                lit += u16::from(foreground && is_lit && to_object > limit.max(to_background));
             }
         }
         let share = |probes: u16| f32::from(probes) / f32::from(inside.max(1));

@@ -37,6 +37,16 @@ enum Relation {
     Detail,
 }
 
+/// Whether a thing of some size meets the objects beside it at no more than a neck.
+fn barely_touches(review: &Review<'_>, new: &Region) -> bool {
+    let owned = |bounds: Rect| review.feedback.owned.count_in(bounds);
+    let around = new.extent.grown(1, review.size());
+    let beside = owned(Rect { x: around.x, width: around.width, ..new.extent });
+    new.area >= 4 * review.input.settings.min_area
+        && beside == owned(around)
+        && (1..=new.extent.height / 4).contains(&beside)
+}
+
 fn relation(review: &Review<'_>, new: &Region, known: &Region) -> Option<Relation> {
     let Input { views, tolerance, settings, .. } = review.input;
     let (size, reach) = (review.size(), settings.reach);
@@ -44,8 +54,12 @@ fn relation(review: &Review<'_>, new: &Region, known: &Region) -> Option<Relatio
     let alike = contrast(new.look.colour(), known.look.colour()) < tolerance + known.look.bold / 2;
     let comparable = new.area.max(known.area) < 3 * new.area.min(known.area);
     if known.state == State::Gone {
-        return (alike && (comparable || covers(known.extent.grown(4 * reach, size), new.extent) && new.area < known.area) && near(known.bounds.width.max(known.bounds.height)))
-            .then_some(Relation::Same);
+        return (alike
+            && (comparable
+                || covers(known.extent.grown(4 * reach, size), new.extent)
+                    && new.area < known.area)
+            && near(known.bounds.width.max(known.bounds.height)))
+        .then_some(Relation::Same);
     }
     if !known.is_object() || !near(new.extent.width.max(new.extent.height) / 2) {
         return None;
@@ -63,7 +77,7 @@ fn relation(review: &Review<'_>, new: &Region, known: &Region) -> Option<Relatio
             && new.area > 8 * settings.min_area
             && (new.carrier || unlike);
         (!its_own).then_some(Relation::Detail)
-    } else if alike && near(reach) && new.area < 3 * known.area {
+    } else if alike && near(reach) && new.area < 3 * known.area && !barely_touches(review, new) {
         Some(Relation::Part)
     } else {
         (2 * new.look.bold < known.look.bold && new.area < known.area).then_some(Relation::Detail)
@@ -186,6 +200,8 @@ enum Fate {
     Stays,
     /// It lets go of its pixels, which are judged afresh.
     Leaves,
+    /// It has gone from a place whose light has drifted, and whose pixels become background.
+    Uncovers,
     Absorbed,
     Forgotten(ClearReason),
 }
@@ -212,14 +228,14 @@ pub fn review(review: &mut Review<'_>, regions: &mut Vec<Region>, removals: &mut
             State::OutOfView if now.since(regions[at].occupied) < OUT_OF_VIEW => Fate::Stays,
             State::OutOfView => Fate::Forgotten(ClearReason::LostView),
         };
-        if matches!(fate, Fate::Leaves | Fate::Absorbed) {
+        if matches!(fate, Fate::Leaves | Fate::Uncovers | Fate::Absorbed) {
             regions[at].state = State::Gone;
             let others = regions.iter().filter(|other| other.is_object()).map(|other| other.bounds);
-            review.release(extent, others, matches!(fate, Fate::Absorbed));
+            review.release(extent, others, !matches!(fate, Fate::Leaves));
         }
         let reason = match fate {
             Fate::Stays => continue,
-            Fate::Leaves => {
+            Fate::Leaves | Fate::Uncovers => {
                 //D crate::log(now, "leaves", extent, format_args!("id {}", regions[at].id));
                 removals.expect(extent, now);
                 continue;
@@ -244,7 +260,8 @@ fn watch(review: &mut Review<'_>, object: &mut Region) -> Fate {
         object.seen = now;
     }
     if now.since(object.occupied) >= GONE {
-        return Fate::Leaves;
+        let relit = view.vacant < VACANT && view.vacant_or_lit > 1.0 - VACANT / 4.0;
+        return if relit && review.can_heal(object.bounds) { Fate::Uncovers } else { Fate::Leaves };
     }
     if object.state == State::Object {
         if core::mem::take(&mut object.seeks_owner) {

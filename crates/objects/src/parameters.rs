@@ -18,6 +18,8 @@ pub const CLEAR_OUTLINE: f32 = 2.0;
 pub const BLOCKED_OUTLINE: f32 = 0.2;
 /// What a proven background counts for an object that something brought, and an unproven one against it.
 pub const PROVEN: f32 = 0.2;
+/// When the outline is in the background by this much, a visitor is as likely to have taken a thing.
+pub const TAKEN: f32 = 0.2;
 /// What each point of the chamfer score counts.
 pub const CHAMFER: f32 = 0.3;
 
@@ -49,6 +51,8 @@ pub const WHOLE_MOVER: f32 = 1.5;
 /// How much less a small or squat figure counts against a person. It may be part of one.
 pub const PART: f32 = 0.3;
 
+/// For a removal: how much faintness, light and the place's history count against one that had a visitor.
+pub const EXPLAINED: f32 = 0.5;
 /// For a removal: the share of the outline that is an edge in the background alone is more than this.
 pub const LEFT_OUTLINE: f32 = 0.45;
 

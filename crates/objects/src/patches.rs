@@ -9,7 +9,7 @@ use stillwatch_frame::{Bitmap, Rect, Size};
 use stillwatch_region::{Component, Components, Outlines, Views, contrast, deepest_valley};
 
 /// The most patches that one review looks at. The largest are taken.
-pub const MAX_PATCHES: usize = 32;
+pub const MAX_PATCHES: usize = 24;
 /// Pixels of a patch that are sampled.
 const SAMPLES: usize = 63;
 /// Parts with less than this share of a patch's contrast are likely its shadow.

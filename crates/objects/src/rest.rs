@@ -90,7 +90,9 @@ impl Rest {
 
     /// Times pixel `(x, y)` afresh.
     pub fn restart(&mut self, x: usize, y: usize) {
-        [&mut self.timed, &mut self.claimed].into_iter().for_each(|pixels| pixels.fill_run(y, x..x + 1, false));
+        [&mut self.timed, &mut self.claimed]
+            .into_iter()
+            .for_each(|pixels| pixels.fill_run(y, x..x + 1, false));
     }
 
     /// The colour of pixel `(x, y)`, if it is an object's.

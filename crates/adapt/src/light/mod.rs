@@ -181,7 +181,8 @@ impl Illumination {
                 let near_cell = &mut self.cells[near];
                 let joins = matches!(
                     near_cell.reading,
-                    Reading::Changed | Reading::Shaded | Reading::Doubtful | Reading::Conflicting) || near_cell.solid;
+                    Reading::Changed | Reading::Shaded | Reading::Doubtful | Reading::Conflicting
+                ) || near_cell.solid;
                 if joins && !core::mem::replace(&mut near_cell.grouped, true) {
                     self.group.push(near as u32);
                 }
@@ -329,7 +330,11 @@ fn measure(
         };
         if everywhere || attention.iter().any(|&left| left > 0) || wanted() {
             let patches = compare(isa, [seen.picture, background], seen.blind, band, block);
-            let counts = count_by_cells(foreground()).into_iter().zip(count_by_cells(column(seen.hidden, band, block)));
+            let counts = count_by_cells(foreground()).into_iter().zip(count_by_cells(column(
+                seen.hidden,
+                band,
+                block,
+            )));
             for ((cell, patch), (foreground, hidden)) in cells.iter_mut().zip(patches).zip(counts) {
                 let patch = patch.filter(|_| usize::from(hidden) < HIDDEN);
                 let unknown = Cell { reading: Reading::Unknown, ..Cell::STEADY };

@@ -76,7 +76,7 @@ impl Relighting {
         let seen = Sighting {
             picture,
             blind,
- hidden: &self.hidden,
+            hidden: &self.hidden,
             survey,
             elapsed: step.elapsed,
             recoloured: camera.recoloured,
@@ -84,12 +84,7 @@ impl Relighting {
         if !self.illumination.estimate(step.engine, seen, &models.background, raw) {
             return false;
         }
-        self.illumination.resolve(
-            step.engine,
-            seen,
-            &models.background,
-            &mut self.pixels,
-        );
+        self.illumination.resolve(step.engine, seen, &models.background, &mut self.pixels);
         true
     }
 

@@ -145,7 +145,8 @@ impl Pipeline {
         if self.camera.notice_change(step, &self.segmenter, self.models.age, brightening, report) {
             return self.change_view(step, frame);
         }
-        self.follow_and_learn(step, !self.learning_paused, report);
+        let learning = !self.learning_paused && !self.camera.watch.is_obstructed();
+        self.follow_and_learn(step, learning, report);
         self.find_objects(step, report);
     }
 

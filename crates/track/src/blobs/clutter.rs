@@ -66,10 +66,12 @@ impl Clutter {
     pub fn update(&mut self, trails: &[Trail], frame: Size, elapsed: Duration) {
         let seconds = elapsed.as_secs_f32().min(1.0);
         let mut stirred = [false; SIDE * SIDE];
-        for trail in
-            trails.iter().filter(|trail| trail.since_journey.is_none() && !trail.advances())
-        {
-            cells(trail.blob.bounds, frame).for_each(|cell| stirred[cell] = true);
+        for trail in trails.iter().filter(|trail| !trail.advances()) {
+            for cell in cells(trail.blob.bounds, frame) {
+                // A car that parks under a branch stirs with it.
+                let joins = |since| since > JOURNEY_MEMORY && self.stirring[cell] > CLUTTERED / 4.0;
+                stirred[cell] |= trail.since_journey.is_none_or(joins);
+            }
         }
         for (stirring, stirred) in self.stirring.iter_mut().zip(stirred) {
             let gained = if stirred { seconds } else { -*stirring * seconds / STIRRING_MEMORY };

@@ -94,13 +94,14 @@ impl Progress {
         if agreement < 0.0 {
             self.wavering = WAVERING;
         }
-        (self.memory, self.run) = match agreement > 0.0 && self.wavering.is_zero() && self.since < SLOWEST_STEP {
-            true => (
-                self.since.saturating_mul(3).min(SLOWEST_STEP),
-                self.run.saturating_add(self.since),
-            ),
-            false => Default::default(),
-        };
+        (self.memory, self.run) =
+            match agreement > 0.0 && self.wavering.is_zero() && self.since < SLOWEST_STEP {
+                true => (
+                    self.since.saturating_mul(3).min(SLOWEST_STEP),
+                    self.run.saturating_add(self.since),
+                ),
+                false => Default::default(),
+            };
         (self.anchor, self.heading, self.since) = (bounds, Point { x, y }, Duration::ZERO);
         agreement < 0.0
     }
@@ -168,7 +169,7 @@ impl Trail {
         let reach = speed * elapsed.as_secs_f32();
         let near = |offset: f32, a: usize, b: usize| offset.abs() <= reach + a.max(b) as f32 / 2.0;
         // What is known to move stays so while it joins and leaves others.
-        let alike = large / GROWTH <= small
+        let alike = large / GROWTH <= small + if overlap { LEAST_STEP * LEAST_STEP } else { 0 }
             || (known.moving || self.since_journey.is_some()) && overlap
             || is_large && !overlap;
         (alike
