@@ -27,7 +27,7 @@ STAGES: dict[str, dict[str, object]] = {
     "Shadows and highlights": {"shadow_ratio": 1, "highlight_ratio": 1, "texture_check": False},
     "Their texture check alone": {"texture_check": False},
     "Displacement check": {"displacement_check": False},
-    "Gain and scene changes": {"follow_light": False},
+    "Light and scene changes": {"follow_light": False},
     "Stabiliser": {"stabilise": False},
     "Noise that grows with brightness": {"brightness_noise": 0},
     "Third mode": {"modes": 2},

@@ -21,7 +21,6 @@ pub fn raise_if_due(object: &mut Region, input: &Input<'_>) -> Option<Report> {
         return None;
     }
     let alarm = Alarm { bounds: object.bounds, shift: input.shift, zone };
-    //D crate::log(input.now, "ALARM", object.bounds, format_args!("a{} bold{} {:.2?} {:.2?} P{:.1} carrier {}", object.area, object.look.bold, object.evidence, object.figure, object.person(input.settings), object.carrier));
     (object.state, object.alarm) = (State::Alarmed, Some(alarm));
     Some(Report {
         confidence: Some(object.confidence(input.settings)),

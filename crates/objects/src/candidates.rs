@@ -179,7 +179,6 @@ fn judge(
             if settings.tests.outline { region.evidence.best_guess(person) } else { Class::Scenery }
         })
     });
-    //D crate::log(now, "cand", region.extent, format_args!("{verdict:?} a{} st{:.1} {:.2?} {:.2?} {:.2?} P{person:.1} own{:?}", region.area, steady_for.as_secs_f32(), region.evidence, cues, region.figure, region.owner.map(|o| (o.near, o.bounds))));
     // On an object that is still there, a new look is its own, whatever it seems to be.
     let is_there = |known: &Region| {
         known.is_object()

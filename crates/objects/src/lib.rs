@@ -41,4 +41,3 @@ pub use stage::{MAX_OBJECTS, MAX_REPORTS, StaticObjects};
 
 /// Time between reviews.
 const REVIEW_INTERVAL: core::time::Duration = core::time::Duration::from_millis(160);
-//D fn log(now: Moment, what: &str, b: stillwatch_frame::Rect, text: core::fmt::Arguments<'_>) { static L: std::sync::OnceLock<std::string::String> = std::sync::OnceLock::new(); if L.get_or_init(|| std::env::var("LOG").unwrap_or_default()).contains(what) { std::eprintln!("{:.2} {what} {} {} {} {} {text}", now.stream.as_secs_f32(), b.x, b.y, b.width, b.height); } }

@@ -110,7 +110,6 @@ pub fn admit(
     {
         shape.paint(new.extent, pixels);
     }
-    //D crate::log(now, "admit", new.extent, format_args!("{:?}", related.map(|(at, r)| (regions[at].id, r as u8))));
     let Some((at, relation)) = related else {
         let label = new
             .figure
@@ -236,7 +235,6 @@ pub fn review(review: &mut Review<'_>, regions: &mut Vec<Region>, removals: &mut
         let reason = match fate {
             Fate::Stays => continue,
             Fate::Leaves | Fate::Uncovers => {
-                //D crate::log(now, "leaves", extent, format_args!("id {}", regions[at].id));
                 removals.expect(extent, now);
                 continue;
             }
@@ -251,7 +249,6 @@ pub fn review(review: &mut Review<'_>, regions: &mut Vec<Region>, removals: &mut
 fn watch(review: &mut Review<'_>, object: &mut Region) -> Fate {
     let Input { views, settings, now, tolerance, .. } = review.input;
     let view = object.look.compare(views, review.foreground, tolerance);
-    //D crate::log(now, "obj", object.bounds, format_args!("id{} {:?} shown{:.2} vac{:.2} {:.2?} P{:.1} alone{:.1} own{:?}", object.id, object.state, view.shown, view.vacant, object.figure, object.person(settings), now.since(object.attended).as_secs_f32(), object.owner.map(|o| (o.near, o.bounds))));
     // The light may have drifted behind the object, and a grey coat may pass for that.
     if (if review.is_crossed(object) { view.vacant } else { view.vacant_or_lit }) < VACANT {
         object.occupied = now;

@@ -35,7 +35,6 @@ struct Removal {
     since: Moment,
     last_piece: Moment,
     judged: bool,
-    //D dbg: Cues,
 }
 
 persist!(Removal { bounds, area, colour, evidence, carrier, leaver, since, last_piece, judged });
@@ -45,7 +44,6 @@ pub struct Removals(Vec<Removal>);
 
 persist!(Removals { 0 });
 
-//D static mut DBG: Option<Cues> = None;
 impl Removals {
     pub fn new(memory: &mut Memory) -> Result<Self, OutOfMemory> {
         memory.list(MAX_REMOVALS).map(Self)
@@ -79,8 +77,6 @@ impl Removals {
         regions: &[Region],
     ) {
         let evidence = if review.input.settings.tests.outline { cues.removal() } else { SURE };
-        //D crate::log(review.input.now, "piece", healed.0, format_args!("a{} e{evidence:.1} {cues:.2?}", healed.1));
-        //D unsafe { DBG = Some(*cues) };
         if cues.unproven < 0.5 {
             self.add_piece(review, ghost, shape, evidence, healed, regions);
         }
@@ -138,7 +134,6 @@ impl Removals {
             last_piece: now,
             ..Removal::default()
         };
-        //D { piece.dbg = unsafe { DBG.unwrap_or_default() }; }
         for earlier in
             self.0.extract_if(.., |removal| !removal.judged && removal.bounds.overlaps(reach))
         {
@@ -208,7 +203,6 @@ impl Removals {
             } else {
                 0.0
             };
-            //D crate::log(now, "removal", bounds, format_args!("a{area} e{:.1} size{size:.1} carrier {} P{person:.1} {figure:.2?} {:.2?}", removal.evidence, removal.carrier, removal.dbg));
             removal.evidence += CARRIER / 2.0 * f32::from(removal.carrier) + size - 2.0 * person;
             (removal.judged, removal.last_piece) = (true, now);
             if let Some((zone, _)) = policy.rule(bounds, area).filter(|_| removal.evidence > 0.0) {

@@ -111,7 +111,6 @@ impl Movement {
         let doubt =
             Some(camera.watch.in_doubt_for()).filter(|&doubt| doubt <= DOUBT).unwrap_or_default();
         blobs.follow(elapsed, seconds(plan.config.motion_delay).max(doubt));
-        //D if std::env::var_os("MV").is_some() { for t in blobs.trails() { let a=t.blob.bounds.grown(3,mask.size()); std::eprintln!("{:.2} {:?} a{} mv{} j{:?} creeps{} light{} lit{}", now.stream.as_secs_f32(), t.blob.bounds, t.blob.area, t.blob.moving, t.since_journey, t.creeps(), view.may_be_light(t), view.raw.shadow.count_in(a)+view.raw.highlight.count_in(a)); } }
         blobs.discount(|trail| view.may_be_light(trail));
         let now = now.stream;
         if let Some(motion) = motion {

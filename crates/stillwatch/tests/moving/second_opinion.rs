@@ -95,6 +95,23 @@ fn a_line_for_vehicles_counts_a_bus_under_its_own_label() {
 }
 
 #[test]
+fn a_person_box_holds_an_alarm_back_and_silence_only_delays_it() {
+    let scene = square().with(Actor::bag(16, 14).at(70, 80).during(3.0..60.0));
+    let alarm = |label: Option<&str>| {
+        let mut detector = detector("detections=on;alarm_after=5");
+        (0..200).find(|&frame| {
+            assisted(&mut detector, &scene, frame..frame + 1, 0, |_, time| {
+                Some(vec![found(scene.bounds(0, time)?, label?)])
+            });
+            detector.events().iter().any(|event| event.kind == EventKind::Abandoned)
+        })
+    };
+    assert_eq!(alarm(Some("person")), None);
+    assert!((79..85).contains(&alarm(Some("suitcase")).unwrap()));
+    assert!((109..115).contains(&alarm(None).unwrap()));
+}
+
+#[test]
 fn an_alarm_is_asked_about_first_and_an_answer_ends_a_request() {
     let scene =
         square().with(Actor::bag(16, 14).at(10, 10).during(3.0..60.0)).with(passer_by(7.0, 12.0));
