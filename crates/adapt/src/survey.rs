@@ -93,7 +93,13 @@ impl Survey {
             .unwrap_or(0.0)
             .min(most_noise)
             .max(LEAST_NOISE);
-        let lit = exposed().filter(|patch| patch.pattern(noise) != Pattern::Other);
+        // A plain cell may show a plain visitor, so the patterned ones decide if there are enough.
+        let same = exposed().filter(|patch| patch.pattern(noise) == Pattern::Same).count();
+        let lit = exposed().filter(|patch| match patch.pattern(noise) {
+            Pattern::Same => true,
+            Pattern::Plain => same < LEAST_CELLS,
+            Pattern::Other => false,
+        });
         let gain = quantile(lit.map(|patch| patch.gain), 2).unwrap_or(1.0);
 
         let (mut unrecognised, mut intact) = ([false; CELLS], [false; CELLS]);

@@ -153,6 +153,7 @@ impl StaticObjects {
                 },
                 owner: record.owner_left.map(|_| Owner::default()),
                 dismissed: record.dismissed,
+                stored_confidence: record.confidence,
                 seeks_owner: record.unattended < record.rested && record.owner_left.is_none(),
                 ..Region::default()
             };

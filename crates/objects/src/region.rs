@@ -87,6 +87,8 @@ pub struct Region {
     pub(crate) clear: Moment,
     pub(crate) opinion: Opinion,
     pub(crate) evidence: Evidence,
+    /// What a snapshot gave in place of that evidence.
+    pub(crate) stored_confidence: Option<f32>,
     pub(crate) figure: Figure,
     /// Whether something that travels was there when it settled.
     pub(crate) carrier: bool,
@@ -128,6 +130,7 @@ persist!(Region {
     clear,
     opinion,
     evidence,
+    stored_confidence,
     figure,
     carrier,
     visitor,
@@ -186,7 +189,8 @@ impl Region {
 
     /// How sure it is that this is an object.
     pub fn confidence(&self, settings: &Settings) -> Confidence {
-        Confidence::new(self.evidence.confidence(self.person(settings)))
+        let judged = || self.evidence.confidence(self.person(settings));
+        Confidence::new(self.stored_confidence.unwrap_or_else(judged))
     }
 
     /// The stream time at which its owner went away, if it had one and they have.

@@ -503,7 +503,7 @@ static void a_snapshot_streams_to_a_sink_or_is_small(void) {
   stillwatch_detector_free(stream.detector);
 }
 
-enum { CAMERAS = 64, HOST_THREADS = 8, CLIP = 70 };
+enum { CAMERAS = 64, HOST_THREADS = 8, CLIP = 90 };
 
 static int threads_in_process(void) {
   DIR *tasks = opendir("/proc/self/task");
