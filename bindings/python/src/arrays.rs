@@ -115,7 +115,9 @@ impl<'py> Pixels<'py> {
                 None => Frame::from_array(layout.format, with_channels(array)),
             },
         };
-        let frame = frame.and_then(|it| encoding.bit_depth.map_or(Ok(it), |bits| it.with_bit_depth(bits))).or_raise()?;
+        let frame = frame
+            .and_then(|it| encoding.bit_depth.map_or(Ok(it), |bits| it.with_bit_depth(bits)))
+            .or_raise()?;
         Ok(frame.with_range(encoding.range(frame.layout().format)))
     }
 }

@@ -79,7 +79,8 @@ proptest! {
         let (mut light, mut shows) = (Illumination::new(memory, SIZE).unwrap(), nothing.clone());
         let mut unexplained = Segmentation::new(memory, SIZE).unwrap();
         (unexplained.shadow, unexplained.highlight) = (covering(Rect::new(0, 0, 164, 240)), covering(Rect::new(164, 0, 156, 240)));
-        prop_assert!(light.estimate(&engine, seen, &background, &unexplained));
+        // A sudden shade must stay for half a second.
+        prop_assert!((0..15).any(|_| light.estimate(&engine, seen, &background, &unexplained)));
         light.resolve(&engine, seen, &background, &mut shows);
 
         let gain = |x: usize, y: usize| f32::from(light.changes()[y / 8 * 10 + x / 32].gain[x % 32 / 8]) / 4096.0;

@@ -1,7 +1,7 @@
 //! Frames, planes and boxes as C describes them.
 
 use crate::boundary::{Growable, bytes, choose, read_struct};
-use crate::{Outcome, STILLWATCH_ERROR_LAYOUT_CHANGED, Stop};
+use crate::{Outcome, Stop};
 use std::ffi::c_void;
 use std::time::Duration;
 use stillwatch::ndarray::{ArrayView2, ShapeBuilder};
@@ -124,6 +124,7 @@ impl From<Rect> for stillwatch_rect {
     }
 }
 
+#[cfg(any(feature = "stages", feature = "summaries"))]
 impl stillwatch_rect {
     /// The part that lies in an image of `size`.
     pub(crate) fn within(self, size: Size) -> Rect {
@@ -232,6 +233,7 @@ pub(crate) unsafe fn borrow_frame<'a>(
 }
 
 /// A frame for a handle that was made for `expected` and cannot follow a change.
+#[cfg(feature = "stages")]
 pub(crate) unsafe fn borrow_frame_of<'a>(
     expected: Layout,
     pointer: *const stillwatch_frame,
@@ -244,7 +246,7 @@ pub(crate) unsafe fn borrow_frame_of<'a>(
     }
     let reason =
         format_args!("`{name}` is {}, but the handle was made for {expected}", frame.layout());
-    Err(Stop::new(STILLWATCH_ERROR_LAYOUT_CHANGED, &reason))
+    Err(Stop::new(crate::STILLWATCH_ERROR_LAYOUT_CHANGED, &reason))
 }
 
 /// Times reach C as nanoseconds, which hold 584 years.

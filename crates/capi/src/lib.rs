@@ -9,6 +9,7 @@
 
 mod boundary;
 mod buffer;
+#[cfg(feature = "stages")]
 mod chamfer;
 mod config;
 #[cfg(feature = "crops")]
@@ -16,11 +17,17 @@ mod crops;
 mod detector;
 mod event;
 mod image;
+#[cfg(feature = "summaries")]
 mod index;
+#[cfg(feature = "summaries")]
 mod index_writer;
+#[cfg(feature = "stages")]
 mod mixture;
+#[cfg(feature = "stages")]
 mod models;
 mod moving;
+#[cfg(feature = "summaries")]
+mod named_event;
 #[cfg(feature = "onvif")]
 mod onvif;
 mod pixels;
@@ -32,9 +39,11 @@ mod search;
 mod second_opinion;
 mod snapshot;
 mod status;
+#[cfg(feature = "summaries")]
 mod summary;
 
 pub use buffer::*;
+#[cfg(feature = "stages")]
 pub use chamfer::*;
 pub use config::*;
 #[cfg(feature = "crops")]
@@ -42,9 +51,13 @@ pub use crops::*;
 pub use detector::*;
 pub use event::*;
 pub use image::*;
+#[cfg(feature = "summaries")]
 pub use index::*;
+#[cfg(feature = "summaries")]
 pub use index_writer::*;
+#[cfg(feature = "stages")]
 pub use mixture::*;
+#[cfg(feature = "stages")]
 pub use models::*;
 pub use moving::*;
 #[cfg(feature = "onvif")]
@@ -58,6 +71,7 @@ pub use search::*;
 pub use second_opinion::*;
 pub use snapshot::*;
 pub use status::*;
+#[cfg(feature = "summaries")]
 pub use summary::*;
 
 use std::ffi::c_char;

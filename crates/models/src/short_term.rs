@@ -290,10 +290,14 @@ impl ShortTermBand<'_> {
     /// Makes `pixels`, which `long_term` has just restarted, background in all that is kept here.
     pub(crate) fn heal(&mut self, long_term: &mut Band<'_>, picture: &Picture, pixels: &[u32]) {
         let first = long_term.blocks().start;
-        let [learnt, unlearnt, _] = &mut self.masks;
+        let seen = stillwatch_gmm_core::Observation::of(picture);
+        self.mixture.classify(seen, self.masks.each_mut().map(|words| &mut **words));
+        let [learnt, unlearnt, highlight] = &mut self.masks;
         for (block, &pixels) in pixels.iter().enumerate() {
-            (learnt[block], unlearnt[block]) =
-                (pixels & self.at_rest[block], pixels & !self.at_rest[block]);
+            // The mixture may still hold an object that has only just gone.
+            let unmatched = learnt[block] | unlearnt[block] | highlight[block];
+            learnt[block] = pixels & self.at_rest[block] & !unmatched;
+            unlearnt[block] = pixels & !learnt[block];
             self.at_rest[block] &= !pixels;
             match &mut self.machines {
                 Machines::Complementary(machines) => machines[block].reset(pixels),

@@ -80,7 +80,8 @@ fn relation(review: &Review<'_>, new: &Region, known: &Region) -> Option<Relatio
     } else if alike && near(reach) && new.area < 3 * known.area && !barely_touches(review, new) {
         Some(Relation::Part)
     } else {
-        (2 * new.look.bold < known.look.bold && new.area < known.area).then_some(Relation::Detail)
+        let faint = 2 * new.look.bold < known.look.bold && new.area < known.area;
+        (faint && near(3 * reach)).then_some(Relation::Detail)
     }
 }
 
@@ -257,7 +258,7 @@ fn watch(review: &mut Review<'_>, object: &mut Region) -> Fate {
         object.seen = now;
     }
     if now.since(object.occupied) >= GONE {
-        let relit = view.vacant < VACANT && view.vacant_or_lit > 1.0 - VACANT / 4.0;
+        let relit = view.vacant < VACANT && view.vacant_or_lit > PLAIN_VIEW;
         return if relit && review.can_heal(object.bounds) { Fate::Uncovers } else { Fate::Leaves };
     }
     if object.state == State::Object {

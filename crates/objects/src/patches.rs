@@ -127,19 +127,15 @@ impl Shape<'_> {
         }
     }
 
-    fn quantile<T: Copy + Default + Ord>(
-        &self,
-        share: f32,
-        value: impl Fn(usize, usize) -> T,
-    ) -> T {
-        let (mut values, mut count) = ([T::default(); SAMPLES], 0);
+    fn quantile(&self, share: f32, value: impl Fn(usize, usize) -> u32) -> u32 {
+        let (mut values, mut count) = ([0; SAMPLES], 0);
         self.sample(|x, y| (values[count], count) = (value(x, y), count + 1));
         *values[..count].select_nth_unstable((count as f32 * share) as usize).1
     }
 
     /// How long most of the patch has had its colour.
     pub fn age(&self, rest: &Rest) -> Duration {
-        self.quantile(0.5, |x, y| rest.age(x, y))
+        Duration::from_millis(self.quantile(0.5, |x, y| rest.age(x, y).as_millis() as u32).into())
     }
 
     /// The contrast with the background above which a pixel is part of the thing itself.

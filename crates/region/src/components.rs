@@ -123,7 +123,8 @@ impl Components {
             if run.link >= least {
                 candidates.push(Candidate { area: Reverse(run.link - ROOT), first_run });
                 if candidates.len() > 2 * kept {
-                    least = ROOT + candidates.select_nth_unstable(kept).1.area.0 + 1;
+                    candidates.sort_unstable();
+                    least = ROOT + candidates[kept].area.0 + 1;
                     candidates.truncate(kept);
                 }
             }

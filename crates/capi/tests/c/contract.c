@@ -297,14 +297,18 @@ static void null_is_refused_by_name(void) {
   FAILS(stillwatch_detector_snapshot(detector, NULL), NULL, "out");
   FAILS(stillwatch_detector_restore(NULL, 9, 0, &detector), NULL, "snapshot");
   FAILS(stillwatch_detector_reset(NULL), NULL, "detector");
+#ifndef FIRMWARE
   FAILS(stillwatch_mixture_apply(NULL, &frame, 0), NULL, "mixture");
+#endif
   frame.planes[0].data = NULL;
   FAILS(stillwatch_detector_apply(detector, &frame), NULL, "planes[0].data");
 
   stillwatch_config_free(NULL);
   stillwatch_detector_free(NULL);
+#ifndef FIRMWARE
   stillwatch_mixture_free(NULL);
   stillwatch_chamfer_free(NULL);
+#endif
   stillwatch_buffer_free(NULL);
   CHECK(detector == stream.detector);
   close_untouched(&stream, before);
@@ -410,7 +414,9 @@ static void failed_allocation_is_a_status(void) {
   FAILS(stillwatch_detector_restart(stream.detector, huge), MEMORY, "could not allocate");
   FAILS(stillwatch_detector_snapshot(big.detector, &unwritten), MEMORY, "could not allocate");
   FAILS(stillwatch_detector_restore(snapshot.data, snapshot.size, 0, &none), MEMORY, "could not allocate");
+#ifndef FIRMWARE
   FAILS(stillwatch_mixture_new(huge, NULL, &no_mixture), MEMORY, "could not allocate");
+#endif
   CHECK(!none && !no_mixture && !unwritten.data);
   stillwatch_buffer_free(&snapshot);
   stillwatch_detector_free(big.detector);
@@ -550,6 +556,7 @@ static void case_24_many_detectors_are_independent_and_start_no_thread(void) {
   }
 }
 
+#ifndef FIRMWARE
 static void the_mixture_and_the_chamfer_classifier_work_alone(void) {
   stillwatch_mixture *mixture;
   Picture picture, floor;
@@ -768,6 +775,7 @@ static void the_slowest_cue_sets_a_schedulers_speed(void) {
   stillwatch_scheduler_free(scheduler);
   stillwatch_pace_free(pace);
 }
+#endif
 
 int main(int argc, char **argv) {
   int ran = 0;
@@ -791,11 +799,13 @@ int main(int argc, char **argv) {
   TEST(case_23_a_restored_detector_goes_on_identically, 1);
   TEST(a_snapshot_streams_to_a_sink_or_is_small, 1);
   TEST(case_24_many_detectors_are_independent_and_start_no_thread, 0);
+#ifndef FIRMWARE
   TEST(the_mixture_and_the_chamfer_classifier_work_alone, 1);
   TEST(the_complementary_and_dual_models_work_alone, 1);
   TEST(an_index_is_searched_by_place, 1);
   TEST(an_index_is_written_read_and_scheduled, 1);
   TEST(the_slowest_cue_sets_a_schedulers_speed, 1);
+#endif
   CHECK(ran > 0);
   return EXIT_SUCCESS;
 }
