@@ -128,7 +128,9 @@ impl Illumination {
         self.reached.clear();
         self.idle = self.idle.saturating_add(seen.elapsed);
         if changed.cells >= CONTINUED_SUPPORT {
-            let widespread = changed.agreeing() > WIDESPREAD * size.area() as f32;
+            // A cloud can darken one half while the exposure brightens the other.
+            let widespread =
+                changed.agreeing().max(changed.cells / 2.5) > WIDESPREAD * size.area() as f32;
             for cell in 0..self.cells.len() {
                 if matches!(
                     self.cells[cell],
