@@ -105,6 +105,7 @@ impl Survey {
         let (mut unrecognised, mut intact) = ([false; CELLS], [false; CELLS]);
         let [mut cells, mut patterned, mut blurred, mut covered, mut foreign] = [0_usize; 5];
         let (mut coloured, mut tones, mut luma) = ([0_u16; 2], [(f32::MAX, 0.0_f32); 2], 0.0);
+        let mut kept = 0.0;
         for (index, patch) in patches.iter().enumerate() {
             let Some(patch) = patch else { continue };
             let as_bright = patch.gain < SAME_BRIGHTNESS && patch.gain * SAME_BRIGHTNESS > 1.0;
@@ -128,6 +129,7 @@ impl Survey {
                     u16::from(cb.abs().max(cr.abs()) > LEAST_CHROMA * dimming.max(0.3));
                 tones[side] = (tones[side].0.min(luma), tones[side].1.max(luma));
             }
+            kept += f32::from((patch.frame[0] - patch.background[0]).abs() < EVEN_TONE);
             (cells, luma) = (cells + 1, luma + patch.frame[0]);
         }
         let count = |flags: &[bool], first: usize, step: usize, len: usize| {
@@ -146,7 +148,8 @@ impl Survey {
             noise,
             brightness: luma / cells,
             colourfulness: coloured.map(|coloured| f32::from(coloured) / cells),
-            blank: frame_tones < EVEN_TONE && known_tones > 3.0 * EVEN_TONE,
+            // A plain view from which its one thing has been taken is not blank.
+            blank: frame_tones < EVEN_TONE && known_tones > 3.0 * EVEN_TONE && kept < 0.9 * cells,
             has_pattern,
             recognised: 1.0 - of_patterned(count(&unrecognised, 0, 1, CELLS)),
             blurred: of_patterned(blurred),

@@ -162,6 +162,12 @@ impl StaticObjects {
         self.regions.iter().filter(|region| region.is_object())
     }
 
+    /// The objects, and those that have just gone but whose alarm is still open.
+    pub fn listed(&self) -> impl Iterator<Item = &Region> {
+        let open = |it: &Region| it.state == State::Gone && it.alarm.is_some() && !it.dismissed;
+        self.regions.iter().filter(move |region| region.is_object() || open(region))
+    }
+
     /// Makes an object part of the scene when it is next in plain view, with no report. False if there is none.
     pub fn dismiss(&mut self, id: u64) -> bool {
         let object = self

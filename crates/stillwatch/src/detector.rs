@@ -189,7 +189,7 @@ impl Detector {
     /// The objects that are at rest now, and that a zone and the size limits accept, oldest first.
     pub fn objects(&self) -> impl Iterator<Item = StaticObject> + '_ {
         let (plan, settings) = (&self.plan, self.plan.object_settings());
-        self.pipeline.statics.iter().flat_map(|statics| statics.objects()).filter_map(
+        self.pipeline.statics.iter().flat_map(|statics| statics.listed()).filter_map(
             move |object| {
                 Some(StaticObject {
                     id: object.id,
