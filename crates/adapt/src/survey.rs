@@ -152,7 +152,8 @@ impl Survey {
             blank: frame_tones < EVEN_TONE && known_tones > 3.0 * EVEN_TONE && kept < 0.9 * cells,
             has_pattern,
             recognised: 1.0 - of_patterned(count(&unrecognised, 0, 1, CELLS)),
-            blurred: of_patterned(blurred),
+            // A lens blurs the whole view, and not just the place of its one patterned thing.
+            blurred: if 8 * blurred > CELLS { of_patterned(blurred) } else { 0.0 },
             foreign: of_patterned(foreign),
             covered: covered as f32 / cells,
             partly_intact: (0..ROWS).any(|row| is_intact(row * COLUMNS, 1, COLUMNS))
