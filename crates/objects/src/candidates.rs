@@ -1,4 +1,6 @@
 //! Following patches of settled pixels from review to review, and judging them.
+//!
+//! The steps are never inlined: as one function, they take LLVM many minutes to optimise.
 
 use crate::classifier::{Class, Cues, Figure};
 use crate::look::Look;
@@ -78,6 +80,7 @@ impl Candidates {
     }
 
     /// Gives each patch the candidate that it continues, or a new one, and drops the others.
+    #[inline(never)]
     fn pair(&mut self, review: &Review<'_>, regions: &mut Vec<Region>) {
         let (mut known, mut count) = ([0; MAX_PATCHES], 0);
         let is_candidate = |at: &usize| regions[*at].state == State::Candidate;
@@ -135,6 +138,7 @@ fn form(review: &Review<'_>, shape: Shape<'_>, earlier: Option<Region>) -> Regio
 }
 
 /// Takes one look at a candidate, and acts on a verdict. True if it stays a candidate.
+#[inline(never)]
 fn judge(
     review: &mut Review<'_>,
     region: &mut Region,
@@ -272,6 +276,7 @@ fn note_arrival(review: &Review<'_>, region: &mut Region) {
     }
 }
 
+#[inline(never)]
 fn measure(
     review: &Review<'_>,
     region: &Region,
@@ -344,6 +349,7 @@ fn is_moving(review: &Review<'_>, region: &Region) -> bool {
     review.input.trails.iter().any(|trail| trail.blob.moving && holds(trail.blob.bounds))
 }
 
+#[inline(never)]
 fn watch_figure(review: &Review<'_>, region: &mut Region, shape: Shape<'_>, bold: u32) {
     let Input { settings, now, views, tolerance, .. } = review.input;
     let Rect { width, height, .. } = region.bounds;
