@@ -28,17 +28,19 @@ def test_the_example_in_the_docstring_runs():
 
 def test_a_bag_is_reported_listed_and_dismissed():
     detector = Detector(alarm_after=3, **{"zone.hall.polygon": EVERYWHERE})
-    _, events = play(detector, range(70))
+    # The walker is taken for the bag's owner, so the timer starts when they have passed.
+    _, events = play(detector, range(90))
     (alarm,) = alarms(events)
+    assert alarm.time - alarm.owner_left == pytest.approx(3, abs=0.3)
     assert (alarm.zone, alarm.time) == ("hall", pytest.approx(alarm.frame / 10))
     assert np.allclose(alarm.box, BAG, atol=3) and alarm.since == pytest.approx(3, abs=0.5)
     assert pickle.loads(pickle.dumps(alarm)) == alarm
     assert [(bag.id, bag.abandoned) for bag in detector.objects] == [(alarm.id, True)]
     assert detector.classes()[ON_BAG] == PixelClass.STATIC
-    assert (detector.warm, detector.frames, detector.time) == (True, 70, pytest.approx(6.9))
+    assert (detector.warm, detector.frames, detector.time) == (True, 90, pytest.approx(8.9))
 
     detector.dismiss(alarm.id)
-    masks, _ = play(detector, range(70, 90))
+    masks, _ = play(detector, range(90, 104))
     assert masks[-1][ON_BAG] == 0
     with pytest.raises(Error, match="no static object"):
         detector.dismiss(alarm.id)
@@ -47,7 +49,8 @@ def test_a_bag_is_reported_listed_and_dismissed():
 def test_a_walker_gives_motion_a_blob_a_track_and_probability():
     detector = Detector(tracking=True, probability=True, **{"zone.hall.polygon": EVERYWHERE})
     masks, events = play(detector, range(45), bag_from=99)
-    assert [(event.kind, event.zone) for event in events] == [("motion_start", "hall")]
+    told = [(event.kind, event.zone) for event in events]
+    assert told == [("motion_start", "hall"), ("entered", "hall")]
     assert detector.in_motion() and detector.in_motion("hall") and detector.motion_cells.any()
     (blob,), (track,) = detector.blobs, detector.tracks
     assert blob.moving and blob.area == np.count_nonzero(masks[-1])

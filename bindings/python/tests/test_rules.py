@@ -17,7 +17,7 @@ def test_zones_and_size_limits_are_in_the_pixels_of_the_first_frame(with_mask):
     if with_mask:
         detector.set_ignore_mask(np.zeros((HEIGHT, WIDTH), np.uint8))
     detector = pickle.loads(pickle.dumps(detector))
-    _, events = play(detector, range(70))
+    _, events = play(detector, range(90))
     assert [event.zone for event in events if event.kind == "abandoned"] == ["door"]
     assert detector.settings["min_area"] == "100"
     assert detector.settings["zone.door.polygon"] == "30,44 70,44 70,70 30,70"

@@ -30,18 +30,18 @@ def test_an_index_gives_back_what_the_detector_saw():
     detector, seen = Detector(alarm_after=3), []
     writer = IndexWriter(detector.settings)
     data = writer.begin_source("hall.mkv", 96, 72, 10, fingerprint="abc")
-    for number in range(70):
+    for number in range(90):
         masks, _ = play(detector, [number])
         seen.append(detector.observation())
         data += writer.push(seen[-1])
     data += writer.flush()
-    assert not Index(data).complete and len(Index(data)) == 70
+    assert not Index(data).complete and len(Index(data)) == 90
 
     index = Index(data + writer.finish())
     assert index.complete and list(index) == seen and index[-1] == seen[-1]
     assert "abandoned" in [event.kind for event in index.events]
     assert index.foreground[-1] == pytest.approx(masks.mean() / 255)
-    assert np.allclose(index.times, np.arange(70) / 10)
+    assert np.allclose(index.times, np.arange(90) / 10)
     assert index.settings == detector.settings
     assert [(source.name, source.fingerprint) for source in index.sources] == [("hall.mkv", "abc")]
     with pytest.raises(Error, match="finished"):
