@@ -1,6 +1,6 @@
 //! Following patches of settled pixels from review to review, and judging them.
 //!
-//! The steps are never inlined: as one function, they take LLVM many minutes to optimise.
+//! The steps are never inlined, which keeps the build quick and the firmware small.
 
 use crate::classifier::{Class, Cues, Figure};
 use crate::look::Look;
@@ -83,9 +83,11 @@ impl Candidates {
     #[inline(never)]
     fn pair(&mut self, review: &Review<'_>, regions: &mut Vec<Region>) {
         let (mut known, mut count) = ([0; MAX_PATCHES], 0);
-        let is_candidate = |at: &usize| regions[*at].state == State::Candidate;
-        for (known, at) in known.iter_mut().zip((0..regions.len()).filter(is_candidate)) {
-            (*known, count) = (at, count + 1);
+        // Zipping `known` with a filter would be unrolled into a chain of loops, on which LLVM stalls.
+        for (at, region) in regions.iter().enumerate() {
+            if region.state == State::Candidate && count < MAX_PATCHES {
+                (known[count], count) = (at, count + 1);
+            }
         }
         let (patches, old) = (self.patches.list(), regions.len());
         let pairs = self.pairs.assign(patches.len(), count, |patch, candidate| {
