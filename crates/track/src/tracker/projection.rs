@@ -111,7 +111,8 @@ pub fn find(seen: Region, own: Region, usual: Option<Build>, sight: &Sight<'_>) 
     }
     let grid = Grid::read(extent, sight);
     if maybe_pair && let Some((parts, floor)) = grid.valley(X, PERSON_SHARE) {
-        let likely = bulk.is_some_and(|bulk| PAIR_BULK.contains(&bulk));
+        // Left to itself, the optimiser branches on the payload of a `None`, which valgrind reports.
+        let likely = PAIR_BULK.contains(&core::hint::black_box(bulk.unwrap_or(0.0)));
         let deep = floor < if likely { SHALLOW_VALLEY } else { DEEP_VALLEY };
         if deep && parts.iter().all(|part| PERSON_ASPECT.contains(&part.extent.aspect())) {
             return Some(Split::Abreast(parts));
