@@ -123,6 +123,13 @@ impl Owner {
         })
     }
 
+    /// Whether they have gone from the object.
+    // Inlined, it is tested before the `Option` around it, and a host's valgrind reports that.
+    #[inline(never)]
+    pub fn has_left(&self) -> bool {
+        !self.near
+    }
+
     /// Whether somebody has stopped by who may turn out to be the owner.
     pub fn may_be_back(&self) -> bool {
         self.back_for >= SLIP

@@ -195,7 +195,7 @@ impl Region {
 
     /// The stream time at which its owner went away, if it had one and they have.
     pub fn owner_left(&self) -> Option<Duration> {
-        self.owner.filter(|owner| !owner.near).map(|_| self.attended.stream)
+        self.owner.as_ref().filter(|owner| owner.has_left()).map(|_| self.attended.stream)
     }
 
     /// Takes a new look, against which later changes are measured.

@@ -94,9 +94,9 @@ impl Grid {
 /// a person's build there.
 pub fn find(seen: Region, own: Region, usual: Option<Build>, sight: &Sight<'_>) -> Option<Split> {
     let Region { extent, area } = seen;
-    let bulk = usual.map(|usual| area / usual.area);
-    let maybe_pair =
-        PAIR_ASPECT.contains(&extent.aspect()) && bulk.is_none_or(|bulk| bulk >= PAIR_BULK.start);
+    // An unknown bulk does not rule a pair out, and does not speak for one.
+    let bulk = usual.map_or(f32::INFINITY, |usual| area / usual.area);
+    let maybe_pair = PAIR_ASPECT.contains(&extent.aspect()) && bulk >= PAIR_BULK.start;
     // Something may well hide the middle of a person, but it leaves them no larger.
     let one_person = usual.is_some_and(|usual| {
         extent.size[X] < LARGEST_PERSON[X] * usual.width
@@ -111,9 +111,7 @@ pub fn find(seen: Region, own: Region, usual: Option<Build>, sight: &Sight<'_>) 
     }
     let grid = Grid::read(extent, sight);
     if maybe_pair && let Some((parts, floor)) = grid.valley(X, PERSON_SHARE) {
-        // Left to itself, the optimiser branches on the payload of a `None`, which valgrind reports.
-        let likely = PAIR_BULK.contains(&core::hint::black_box(bulk.unwrap_or(0.0)));
-        let deep = floor < if likely { SHALLOW_VALLEY } else { DEEP_VALLEY };
+        let deep = floor < if PAIR_BULK.contains(&bulk) { SHALLOW_VALLEY } else { DEEP_VALLEY };
         if deep && parts.iter().all(|part| PERSON_ASPECT.contains(&part.extent.aspect())) {
             return Some(Split::Abreast(parts));
         }
