@@ -32,7 +32,7 @@ int main(int argc, char **argv) {
   check(stillwatch_config_set(config, "alarm_after", "5"));
   check(stillwatch_config_set(config, "min_area", "20"));
   check(stillwatch_config_set(config, "zone.floor.polygon", "40,30 128,30 128,96 40,96"));
-  check(stillwatch_config_set(config, "line.gate.points", "64,0 64,96"));
+  if (!getenv("WITHOUT_LINE")) check(stillwatch_config_set(config, "line.gate.points", "64,0 64,96"));
   check(resume ? stillwatch_detector_restore(saved, fread(saved, 1, sizeof saved, file), 0, &detector)
                : stillwatch_detector_new(frame.layout, config, &detector));
 

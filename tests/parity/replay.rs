@@ -4,6 +4,8 @@
 //! - `replay clip` prints the clip: 128×96 NV12 at 25 frames a second.
 //! - `replay save PRESET CLIP SNAPSHOT` plays all of it, and saves before frame 500.
 //! - `replay resume PRESET CLIP SNAPSHOT` plays from there on.
+//!
+//! The variable `WITHOUT_LINE` leaves out the counting line, which the firmware library refuses.
 
 use std::error::Error;
 use std::io::{self, BufWriter, Write};
@@ -37,7 +39,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut config = Config::preset(preset)?;
     (config.alarm_after, config.min_area) = (5.0, 20);
     config.set("zone.floor.polygon", "40,30 128,30 128,96 40,96")?;
-    config.set("line.gate.points", "64,0 64,96")?;
+    if env::var_os("WITHOUT_LINE").is_none() {
+        config.set("line.gate.points", "64,0 64,96")?;
+    }
     let mut detector = match mode.as_str() {
         "resume" => Detector::restore(&fs::read(snapshot)?)?,
         _ => Detector::new(LAYOUT, config)?,
