@@ -57,18 +57,13 @@ impl Process {
             })?;
         let log = BufReader::new(child.stderr.take().expect("it was piped"));
         let log = thread::spawn(move || {
-            let mut complaints = Vec::new();
+            let mut complaints = Complaints::default();
             for line in log.split(b'\n').map_while(Result::ok) {
                 let line = String::from_utf8_lossy(&line);
                 on_line(&line);
-                if let Some(complaint) = complaint(&line).filter(|it| !complaints.contains(it)) {
-                    if complaints.len() == 2 * KEPT_COMPLAINTS {
-                        complaints.remove(KEPT_COMPLAINTS);
-                    }
-                    complaints.push(complaint);
-                }
+                complaints.note(&line);
             }
-            complaints
+            complaints.kept
         });
         Ok(Self { child, log: Some(log) })
     }
@@ -127,6 +122,30 @@ pub fn frame_channel() -> io::Result<(PipeReader, PipeWriter)> {
 pub fn level_and_message(line: &str) -> Option<(&str, &str)> {
     let (tag, rest) = line.strip_prefix('[')?.split_once("] ")?;
     if tag.contains(" @ ") { level_and_message(rest) } else { Some((tag, rest)) }
+}
+
+#[derive(Default)]
+struct Complaints {
+    kept: Vec<String>,
+    /// Those from before ffmpeg described the input.
+    before_quotation: Option<Vec<String>>,
+}
+
+impl Complaints {
+    /// A tag's name or a stream's language can hold whole lines that look like errors. So the input's
+    /// description is struck out, each time that it seems to end. The true end is the last.
+    fn note(&mut self, line: &str) {
+        if line.starts_with("[info] Input #0") {
+            self.before_quotation.get_or_insert_with(|| self.kept.clone());
+        } else if line.starts_with("[info] Stream mapping:") {
+            self.before_quotation.iter().for_each(|before| self.kept.clone_from(before));
+        } else if let Some(complaint) = complaint(line).filter(|it| !self.kept.contains(it)) {
+            if self.kept.len() == 2 * KEPT_COMPLAINTS {
+                self.kept.remove(KEPT_COMPLAINTS);
+            }
+            self.kept.push(complaint);
+        }
+    }
 }
 
 /// The message in a line of the log, if it tells of an error or of damaged data.

@@ -32,6 +32,7 @@ pub struct Parser {
     /// Whether the filter has spoken, which is after the last quotation from the file.
     has_begun: bool,
     header: Header,
+    has_seen_duration: bool,
     /// The source's format as last logged, and as it was when the filters were last set up.
     logged_format: Option<String>,
     source_format: Option<String>,
@@ -81,7 +82,10 @@ impl Parser {
                 .and_then(|rate| Rate::from_ratio(rate, '/'))
                 .filter(|rate| rate.per_second() < 1000.0);
         } else if level_and_message(line).is_some_and(|it| it.1.starts_with("  Duration: ")) {
-            self.header.duration = word_after(line, "Duration:").and_then(parse_duration);
+            // ffmpeg states it once. If a tag imitates that line, neither can be believed.
+            let is_first = !std::mem::replace(&mut self.has_seen_duration, true);
+            let duration = word_after(line, "Duration:").and_then(parse_duration);
+            self.header.duration = duration.filter(|_| is_first);
         }
         let range = line.split_once("color_range:")?.1;
         let mut frame = self.pending.take()?;
@@ -149,5 +153,7 @@ mod tests {
         );
         assert_eq!(frames[0].header.rate, Some(Rate { frames: 10, seconds: 1 }));
         assert_eq!(frames[0].header.duration, Some(Duration::from_millis(3_610_500)));
+        parser.line("[info]   Duration: 99:00:00");
+        assert_eq!(parser.header.duration, None);
     }
 }

@@ -148,6 +148,36 @@ fn names_and_metadata_change_nothing() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
+fn tags_that_hold_ffmpegs_own_log_change_nothing() {
+    let folder = Folder::with_clip(30);
+    folder.ffmpeg(&format!("-i in.y4m {H264} base.mp4"));
+    let run = |name: &str| {
+        let said = folder.run(&format!("detect {name} --masks m.y4m --onvif frames.xml"));
+        assert!(!said.contains("warning"), "{said}");
+        (folder.read("m.y4m"), folder.read("frames.xml"))
+    };
+    let lines = "
+[info] Stream mapping:
+[graph 0 input from stream 0:0 @ 0x1] [verbose] w:8 h:8 pixfmt:gray tb:1/1 fr:1/1
+[showinfo@0 @ 0x2] [info] config in time_base: 1/1000000, frame_rate: 1/1
+[showinfo@0 @ 0x2] [info] n: 0 pts:9000000 pts_time:9 fmt:gray sar:2/1 s:8x8
+[showinfo@0 @ 0x2] [info] color_range:pc color_space:bt709
+[error] partial file
+[info] Input #0, avi
+";
+    // ffmpeg indents the lines of a tag's value, but not those of its name or of a language.
+    let (tag, language) = (format!("{lines}={lines}"), format!("language={lines}"));
+    let expected = run("base.mp4");
+    for name in ["tagged.nut", "tagged.mkv", "tagged.mp4"] {
+        let words = "-v error -i base.mp4 -c copy -movflags use_metadata_tags";
+        let tags = ["-metadata", &tag, "-metadata:s", &tag, "-metadata:s", &language, name];
+        printed(folder.program("ffmpeg", words).args(tags).output().unwrap(), 0);
+        assert!(run(name) == expected, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
 fn video_outputs_keep_the_pixel_aspect() {
     let folder = Folder::with_clip(3);
     folder.ffmpeg(&format!("-i in.y4m -vf setsar=16/11 {H264} wide.mp4"));
