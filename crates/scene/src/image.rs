@@ -2,7 +2,7 @@
 
 use crate::hash;
 use std::time::Duration;
-use stillwatch_frame::{Frame, FrameError, Layout, PixelFormat, Range, Size, export};
+use stillwatch_frame::{Frame, FrameError, Layout, PixelFormat, Range, Rect, Size, export};
 
 /// Full-range BT.601 YCbCr for a colour given as red, green and blue.
 pub fn ycbcr(rgb: [u8; 3]) -> [u8; 3] {
@@ -84,6 +84,18 @@ impl Image {
         let from = |at: usize, by: isize, len: usize| at.saturating_add_signed(-by).min(len - 1);
         let Size { width, height } = self.size;
         self.clone().map(|x, y, _| self.pixel(from(x, right, width), from(y, down, height)))
+    }
+
+    /// Averages each pixel with those within `radius` of it, as a lens out of focus does.
+    pub fn blur(&self, radius: usize) -> Self {
+        self.clone().map(|x, y, _| {
+            let near = Rect::new(x, y, 1, 1).grown(radius, self.size);
+            self.planes.each_ref().map(|plane| {
+                let pixels =
+                    near.rows().flat_map(|y| &plane[y * self.size.width..][near.columns()]);
+                (pixels.map(|&level| usize::from(level)).sum::<usize>() / near.area()) as u8
+            })
+        })
     }
 
     /// Replaces the timestamp.

@@ -93,7 +93,10 @@ fn a_stream_that_closes_or_stalls_is_reconnected_with_its_model_and_its_clock() 
 fn without_reconnection_a_lost_stream_is_an_error() {
     for (stalls, cause) in [(false, "it has closed"), (true, "no frame came for 1 s")] {
         let ((server, address), folder) = (listen(), Folder::new());
-        let mut run = Run::start(&folder, &format!("tcp://{address} --no-reconnect --timeout 1"));
+        let mut run = Run::start(
+            &folder,
+            &format!("tcp://{address} --no-reconnect --timeout 1 --onvif o.xml"),
+        );
         let mut stream = server.accept().unwrap().0;
         stream.write_all(&part(0..10)).unwrap();
         let _open = stalls.then_some(stream);
@@ -101,6 +104,8 @@ fn without_reconnection_a_lost_stream_is_an_error() {
         let (status, said) = run.end();
         assert_eq!(status, Some(1));
         assert_has(&said, &["the stream was lost", cause]);
+        let onvif = String::from_utf8(folder.read("o.xml")).unwrap();
+        assert_has(onvif.lines().last().unwrap(), &["SignalLoss", r#""State" Value="true""#]);
     }
 }
 

@@ -19,25 +19,13 @@ fn causes(change: impl Fn(f64, Image) -> Image) -> Vec<SceneCause> {
     run.events.iter().map(|event| event.cause.unwrap_or_else(|| panic!("{event:?}"))).collect()
 }
 
-fn blurred(image: &Image) -> Image {
-    image.clone().map(|x, y, _| {
-        let near = stillwatch::Rect::new(x, y, 1, 1).grown(4, SIZE);
-        let sum = |channel: usize| -> usize {
-            near.rows()
-                .flat_map(|y| near.columns().map(move |x| usize::from(image.pixel(x, y)[channel])))
-                .sum()
-        };
-        [0, 1, 2].map(|channel| (sum(channel) / near.area()) as u8)
-    })
-}
-
 #[test]
 fn each_cause_is_named_once() {
     assert_eq!(causes(|_, image| image.gain(0.4)), [Light]);
     assert_eq!(causes(|_, image| image.grey()), [Infrared]);
     assert_eq!(causes(|time, _| Scene::new(SIZE, 3).render_clean(time).shift(30, 20)), [Moved]);
     assert_eq!(causes(|_, image| image.map(|_, _, _| [30, 128, 128])), [Covered]);
-    let soft = blurred(square().backdrop());
+    let soft = square().backdrop().blur(4);
     assert_eq!(
         causes(|time, _| soft.clone().stamped(std::time::Duration::from_secs_f64(time))),
         [Defocused]

@@ -37,3 +37,34 @@ fn milliseconds_in_place_of_seconds_are_refused() {
     let utc = UTC * 1000;
     assert_eq!(OnvifWriter::new("1").write(&detector(""), utc), Err(Error::Utc(utc)));
 }
+
+/// Each change of a tamper topic's state, while the picture is altered from the seventh second on.
+fn tamper_states(alter: impl Fn(Image) -> Image) -> Vec<(&'static str, bool)> {
+    let (scene, mut detector) = (square().noise(1.0), detector(""));
+    let (mut writer, mut states) = (OnvifWriter::new("1"), Vec::new());
+    for time in times(0.0..12.0, 8.0) {
+        let image = scene.render_clean(time);
+        let image = scene.add_noise(if time < 7.0 { image } else { alter(image) });
+        detector.apply(&image.i420().frame()).unwrap();
+        let document = writer.write(&detector, UTC).unwrap();
+        let messages = document.split("<wsnt:NotificationMessage>");
+        for message in messages.filter(|message| message.contains(r#"Operation="Changed""#)) {
+            for topic in ["GlobalSceneChange", "ImageTooBlurry"] {
+                if message.contains(&format!(">tns1:VideoSource/{topic}/AnalyticsService<")) {
+                    states.push((topic, message.contains(r#""State" Value="true""#)));
+                }
+            }
+        }
+    }
+    states
+}
+
+#[test]
+fn tampering_raises_its_topic_once_and_light_raises_none() {
+    let pulse = |topic| [(topic, true), (topic, false)];
+    let covered = tamper_states(|image| image.map(|_, _, _| [30, 128, 128]));
+    assert_eq!(covered, pulse("GlobalSceneChange"));
+    assert_eq!(tamper_states(|image| image.shift(30, 20)), pulse("GlobalSceneChange"));
+    assert_eq!(tamper_states(|image| image.blur(4)), pulse("ImageTooBlurry"));
+    assert_eq!(tamper_states(|image| image.gain(0.4)), []);
+}
