@@ -16,13 +16,14 @@ pub fn read(path: &Path, max_megabytes: u64) -> Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// Reads each line of `path` that is not blank or an empty row with `parse`, and names the line
-/// that it refuses.
+/// Reads each line of `path` that is not blank, an empty row or a `#` comment with `parse`, and
+/// names the line that it refuses.
 pub fn parse_lines<T>(path: &Path, mut parse: impl FnMut(&str) -> Result<T>) -> Result<Vec<T>> {
     read(path, 256)?
         .lines()
         .zip(1..)
         .filter(|(line, _)| line.contains(|c: char| !c.is_whitespace() && c != ',' && c != ';'))
+        .filter(|(line, _)| !line.starts_with('#'))
         .map(|(line, number)| {
             parse(line.trim()).with_context(|| format!("{}, line {number}", path.display()))
         })

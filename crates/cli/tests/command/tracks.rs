@@ -47,9 +47,13 @@ fn both_formats_of_detections_have_the_same_effect() {
     // The box is a little off, so that it moves the track.
     let x = x + 4;
     let (left, top) = (x + 1, y + 1);
-    folder.write("d.txt", format!("\u{feff}30,-1,{left},{top},{width},{height},0.99,-1,-1,-1\r\n"));
-    let json =
-        format!(r#"{{"frame":29,"box":[{x},{y},{width},{height}],"label":"person","score":0.99}}"#);
+    folder.write(
+        "d.txt",
+        format!("\u{feff}# frame,id\r\n30,-1,{left},{top},{width},{height},0.99,-1,-1,-1\r\n"),
+    );
+    let json = format!(
+        r#"{{"frame":29.0,"box":[{x},{y},{width},{height}],"label":"person","score":0.99}}"#
+    );
     folder.write("d.jsonl", json);
     folder.run("detect in.y4m --tracks none.txt");
     folder.run("detect in.y4m --tracks a.txt --detections d.txt");
@@ -65,6 +69,7 @@ fn bad_detections_are_refused_with_their_line() {
         ("0,-1,5,5,10,30", "from 1"),
         ("1,-1,5,5,-10,30", "above 0"),
         ("1,-1,5000,5,10,30", "outside the frame"),
+        (r#"{"frame":0.5}"#, "whole numbers"),
         (r#"{"frame":0,"bbox":[5,5,10,30]}"#, "needs \"box\""),
         (r#"{"frame":0,"box":[5,5,10,30],"label":"cat","score":97}"#, "from 0 to 1"),
     ] {
@@ -74,4 +79,6 @@ fn bad_detections_are_refused_with_their_line() {
     folder.write("d.txt", "1,-1,5,5,10,30\n".repeat(5000));
     folder.refuses("detect in.y4m --detections d.txt", &["line 1025", "at most 1024"]);
     folder.refuses("detect in.y4m --detections d.txt --tracks d.txt", &["d.txt"]);
+    folder.write("d.txt", "");
+    assert_has(&folder.run("detect in.y4m --detections d.txt"), &["d.txt holds no detections"]);
 }
