@@ -1,9 +1,11 @@
 //! What the fuzz targets share. `docs/fuzzing.md` says how to run them.
 
 use arbitrary::Arbitrary;
+use std::io::Write;
 use std::sync::LazyLock;
 use stillwatch::{Detector, PixelFormat, Range, Size};
 use stillwatch_scene::{Actor, Encoded, Scene};
+use tempfile::NamedTempFile;
 
 /// Twelve seconds at four frames a second: a bag comes and goes, and a walker passes. Its rows
 /// end within a word, so that there is padding to damage.
@@ -44,4 +46,17 @@ impl Edit {
         let bytes = &self.bytes[..=usize::from(self.len % 8)];
         file[at..].iter_mut().zip(bytes).for_each(|(old, new)| *old = *new);
     }
+}
+
+/// `valid`, which is ASCII, with `len` bytes from `at` on replaced by `text`.
+pub fn spliced(valid: &str, (at, len, text): (u8, u8, &str)) -> String {
+    let (before, rest) = valid.split_at(usize::from(at) % (valid.len() + 1));
+    [before, text, rest.get(len.into()..).unwrap_or_default()].concat()
+}
+
+/// A temporary file, for the parsers that take a path.
+pub fn file_of(bytes: &[u8]) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(bytes).unwrap();
+    file
 }

@@ -1,9 +1,12 @@
 //! No sequence of C calls that keeps the header's conventions crashes, or reports an internal error.
 #![no_main]
 
+mod conventions;
+mod summaries;
+
 use arbitrary::Arbitrary;
-use std::ffi::CString;
-use std::mem::{self, MaybeUninit};
+use conventions::*;
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr;
 use stillwatch::Config;
 use stillwatch_capi::*;
@@ -81,37 +84,65 @@ enum Call {
     SaveAndRestore,
     Mixture(Picture, u64, Rows),
     Chamfer(Picture, Picture, Rows, [u32; 4], f32),
-    Summarize(f64, u64),
+    Summarize(summaries::Calls),
+    NewDeferred,
+    RestartAtNextFrame,
+    Skip(Option<u64>),
+    Settings(u8),
+    Rule { is_line: bool, name: bool, points: [(i8, i8); 3] },
+    RemoveRule { name: bool },
+    Counts { name: bool, reset: bool },
+    ExpectDetections,
+    Detections { frame: u8, area: Option<[u32; 4]>, found: Vec<Found> },
+    NewCrops(u8),
+    Crop { id: u8, index: u8, format: u8, rows: Rows },
+    Onvif(Option<bool>, u64),
+    SaveToSink { chunks: u8 },
+    SaveSmall,
+    Models(Picture, u64, [u32; 4], Rows),
+    Names(u32),
 }
 
-#[track_caller]
-fn ok(status: stillwatch_status) -> bool {
-    assert_ne!(status, STILLWATCH_ERROR_INTERNAL);
-    status == STILLWATCH_OK
+#[derive(Arbitrary, Debug)]
+enum Found {
+    Person([i8; 4]),
+    Anything([f32; 5], [u8; 32]),
 }
 
-#[track_caller]
-fn made<T>(make: impl FnOnce(Option<&mut MaybeUninit<T>>) -> stillwatch_status) -> Option<T> {
-    let mut out = MaybeUninit::uninit();
-    // SAFETY: a call that succeeds has written its output.
-    ok(make(Some(&mut out))).then(|| unsafe { out.assume_init() })
+impl From<&Found> for stillwatch_detection {
+    fn from(found: &Found) -> Self {
+        let ([x, y, width, height], score, text) = match found {
+            Found::Person(bounds) => (bounds.map(f32::from), 0.95, &b"person"[..]),
+            Found::Anything([bounds @ .., score], text) => (*bounds, *score, &text[..]),
+        };
+        let label = std::array::from_fn(|at| text.get(at).map_or(0, |&byte| byte as _));
+        Self { x, y, width, height, score, label }
+    }
 }
 
-#[track_caller]
-fn owned<T>(
-    make: impl FnOnce(Option<&mut MaybeUninit<*mut T>>) -> stillwatch_status,
-) -> Option<Box<T>> {
-    // SAFETY: handles are freed as boxes.
-    made(make).map(|handle| unsafe { Box::from_raw(handle) })
+/// With only two names, calls often mean the same zone or line.
+fn rule_name(which: bool) -> &'static CStr {
+    if which { c"a" } else { c"b" }
 }
 
-/// A zeroed struct with its `struct_size` set. `T` must be one that has the field.
-unsafe fn sized<T>() -> T {
-    // SAFETY: such structs hold only numbers and raw pointers, and start with that field.
+/// A sink that fails once the count in its context has run out.
+unsafe extern "C" fn sink(context: *mut c_void, data: *const c_void, size: usize) -> c_int {
+    // SAFETY: the context is a `u8`, and the library gives `size` bytes.
+    let (left, bytes) = unsafe {
+        (&mut *context.cast::<u8>(), std::slice::from_raw_parts(data.cast::<u8>(), size))
+    };
+    std::hint::black_box(bytes.to_vec());
+    *left = left.saturating_sub(1);
+    (*left == 0).into()
+}
+
+fn restored(mut saved: stillwatch_buffer) -> Box<stillwatch_detector> {
+    // SAFETY: the buffer is the library's own.
     unsafe {
-        let mut value: T = mem::zeroed();
-        (&raw mut value).cast::<u32>().write(size_of::<T>() as u32);
-        value
+        let detector =
+            owned(|out| stillwatch_detector_restore(saved.data.cast(), saved.size, 0, out));
+        stillwatch_buffer_free(Some(&mut saved));
+        detector.expect("a true snapshot was refused")
     }
 }
 
@@ -119,6 +150,8 @@ struct Host {
     layout: stillwatch_layout,
     config: Option<Box<stillwatch_config>>,
     detector: Option<Box<stillwatch_detector>>,
+    crops: Option<Box<stillwatch_crop_store>>,
+    onvif: Option<Box<stillwatch_onvif_writer>>,
     pixels: Vec<u8>,
     out: Vec<u8>,
 }
@@ -179,6 +212,11 @@ impl Host {
                 let (frame, rate) = (self.frame(&picture), rate.unwrap_or(-1.0));
                 for _ in 0..=times % 8 {
                     ok(stillwatch_detector_apply_with_rate(detector.as_deref_mut(), &frame, rate));
+                    ok(stillwatch_crop_store_observe(
+                        self.crops.as_deref_mut(),
+                        &frame,
+                        detector.as_deref(),
+                    ));
                 }
             }
             Call::EmptyScene(picture) => {
@@ -224,6 +262,7 @@ impl Host {
                 ok(stillwatch_detector_object(handle, index, &mut sized()));
                 ok(stillwatch_detector_blob(handle, index, &mut sized()));
                 ok(stillwatch_detector_track(handle, index, &mut sized()));
+                ok(stillwatch_detector_request(handle, index, &mut sized()));
                 ok(stillwatch_detector_info(handle, &mut sized()));
                 made(|out| stillwatch_detector_in_motion(handle, ptr::null(), out));
             }
@@ -237,15 +276,8 @@ impl Host {
             }
             Call::Reconfigure => _ = ok(stillwatch_detector_reconfigure(handle, config)),
             Call::SaveAndRestore => {
-                if let Some(mut saved) =
-                    made(|out| stillwatch_detector_snapshot(handle.as_deref(), out))
-                {
-                    detector = owned(|out| {
-                        stillwatch_detector_restore(saved.data.cast(), saved.size, 0, out)
-                    });
-                    assert!(detector.is_some(), "a true snapshot was refused");
-                    stillwatch_buffer_free(Some(&mut saved));
-                }
+                let saved = made(|out| stillwatch_detector_snapshot(handle.as_deref(), out));
+                detector = saved.map_or(detector, |saved| Some(restored(saved)));
             }
             Call::Mixture(picture, elapsed_ns, rows) => {
                 let mut mixture = owned(|out| stillwatch_mixture_new(self.layout, config, out));
@@ -276,39 +308,143 @@ impl Host {
                     &mut sized(),
                 ));
             }
-            Call::Summarize(speed, length_ns) => summarize(handle.as_deref(), speed, length_ns),
+            Call::Summarize(calls) => calls.make(handle.as_deref()),
+            Call::NewDeferred => {
+                detector = owned(|out| stillwatch_detector_new_deferred(config, out))
+            }
+            Call::RestartAtNextFrame => _ = ok(stillwatch_detector_restart_at_next_frame(handle)),
+            Call::Skip(time) => _ = ok(stillwatch_detector_skip(handle, time.as_ref())),
+            Call::Settings(index) => {
+                self.config = owned(|out| stillwatch_detector_config(handle.as_deref(), out));
+                let config = self.config.as_deref();
+                if let Some(mut key) = made(|out| stillwatch_config_key(config, index.into(), out))
+                {
+                    discard(|out| stillwatch_config_get(config, key.data, out));
+                    stillwatch_buffer_free(Some(&mut key));
+                }
+            }
+            Call::Rule { is_line, name, points } => {
+                let name = rule_name(name).to_string_lossy();
+                let (key, points) = match is_line {
+                    true => (format!("line.{name}.points"), &points[..2]),
+                    false => (format!("zone.{name}.polygon"), &points[..]),
+                };
+                let value = points.iter().map(|(x, y)| format!("{x},{y} ")).collect();
+                let [key, value] = [key, value].map(|it| CString::new(it).unwrap());
+                ok(stillwatch_config_set(self.config.as_deref_mut(), key.as_ptr(), value.as_ptr()));
+                ok(stillwatch_detector_set(handle, key.as_ptr(), value.as_ptr()));
+            }
+            Call::RemoveRule { name } => {
+                let name = rule_name(name).as_ptr();
+                ok(stillwatch_detector_remove_zone(handle, name));
+                ok(stillwatch_detector_remove_line(detector.as_deref_mut(), name));
+                ok(stillwatch_config_remove_zone(self.config.as_deref_mut(), name));
+                ok(stillwatch_config_remove_line(self.config.as_deref_mut(), name));
+            }
+            Call::Counts { name, reset } => {
+                let name = rule_name(name).as_ptr();
+                ok(stillwatch_detector_line_counts(handle.as_deref(), name, &mut sized()));
+                ok(stillwatch_detector_zone_counts(handle.as_deref(), name, &mut sized()));
+                ok(stillwatch_detector_reset_counts(handle.filter(|_| reset)));
+            }
+            Call::ExpectDetections => {
+                let config = self.config.as_deref_mut();
+                ok(stillwatch_config_set(config, c"detections".as_ptr(), c"true".as_ptr()));
+                ok(stillwatch_detector_reconfigure(handle, self.config.as_deref()));
+            }
+            Call::Detections { frame, area, found } => {
+                let area =
+                    area.map(|[x, y, width, height]| stillwatch_rect { x, y, width, height });
+                let found: Vec<stillwatch_detection> = found.iter().map(Into::into).collect();
+                ok(stillwatch_detector_add_detections(
+                    handle,
+                    frame.into(),
+                    area.as_ref(),
+                    found.as_ptr(),
+                    found.len(),
+                ));
+            }
+            Call::NewCrops(side) => {
+                self.crops = owned(|out| stillwatch_crop_store_new(self.layout, side.into(), out))
+            }
+            Call::Crop { id, index, format, rows } => {
+                let (store, id, index) = (self.crops.as_deref(), id.into(), index.into());
+                let (out, size, stride) = rows.of(&mut self.out);
+                ok(stillwatch_crop_store_crop(store, id, index, &mut sized()));
+                ok(stillwatch_crop_store_write(
+                    store,
+                    id,
+                    index,
+                    format.into(),
+                    0,
+                    out,
+                    size,
+                    stride,
+                ));
+            }
+            Call::Onvif(lost, utc_ns) => {
+                let writer = self.onvif.as_deref_mut();
+                discard(|out| match lost {
+                    Some(lost) => {
+                        stillwatch_onvif_writer_write_signal(writer, lost.into(), utc_ns, out)
+                    }
+                    None => stillwatch_onvif_writer_write(writer, handle.as_deref(), utc_ns, out),
+                });
+            }
+            Call::SaveToSink { mut chunks } => {
+                let context = (&raw mut chunks).cast();
+                ok(stillwatch_detector_write_snapshot(handle.as_deref(), Some(sink), context));
+            }
+            Call::SaveSmall => {
+                let saved = made(|out| stillwatch_detector_small_snapshot(handle.as_deref(), out));
+                detector = saved.map_or(detector, |saved| Some(restored(saved)));
+            }
+            Call::Models(picture, elapsed_ns, [x, y, width, height], rows) => {
+                let mut models = owned(|out| stillwatch_models_new(self.layout, config, out));
+                let ((out, size, stride), frame) = (rows.of(&mut self.out), self.frame(&picture));
+                for _ in 0..3 {
+                    ok(stillwatch_models_absorb(
+                        models.as_deref_mut(),
+                        stillwatch_rect { x, y, width, height },
+                    ));
+                    ok(stillwatch_models_write_classes(models.as_deref(), out, size, stride));
+                    ok(stillwatch_models_write_background(
+                        models.as_deref(),
+                        0,
+                        0,
+                        out,
+                        size,
+                        stride,
+                    ));
+                    ok(stillwatch_models_apply(models.as_deref_mut(), &frame, elapsed_ns));
+                    self.pixels.rotate_left(5);
+                }
+            }
+            Call::Names(value) => {
+                let names = [
+                    stillwatch_event_name,
+                    stillwatch_reason_name,
+                    stillwatch_cause_name,
+                    stillwatch_direction_name,
+                ];
+                let texts =
+                    names.map(|name| name(value)).into_iter().chain([stillwatch_last_error()]);
+                for text in texts.filter(|text| !text.is_null()) {
+                    CStr::from_ptr(text).to_str().unwrap();
+                }
+            }
         }
         self.detector = detector;
     }
 }
 
-#[allow(unsafe_op_in_unsafe_fn, reason = "every pointer is to a local")]
-unsafe fn summarize(detector: Option<&stillwatch_detector>, speed: f64, length_ns: u64) {
-    let mut seen = owned(|out| stillwatch_observation_new(out));
-    let mut scheduler = owned(|out| stillwatch_scheduler_new(None, out));
-    let mut writer = owned(|out| stillwatch_index_writer_new(None, out));
-    for _ in 0..2 {
-        ok(stillwatch_scheduler_push(
-            scheduler.as_deref_mut(),
-            seen.as_deref(),
-            speed,
-            &mut sized(),
-        ));
-        ok(stillwatch_index_writer_push(writer.as_deref_mut(), seen.as_deref()));
-        ok(stillwatch_observation_from_detector(seen.as_deref_mut(), detector));
-    }
-    let mut bytes = made(|out| stillwatch_index_writer_finish(writer.as_deref_mut(), out)).unwrap();
-    let index = owned(|out| stillwatch_index_parse(bytes.data.cast(), bytes.size, out)).unwrap();
-    stillwatch_buffer_free(Some(&mut bytes));
-    ok(stillwatch_index_event(Some(&index), 0, &mut sized(), None));
-    let schedule = owned(|out| stillwatch_schedule_new(Some(&index), None, length_ns, out));
-    ok(stillwatch_schedule_shot(schedule.as_deref(), 0, &mut sized()));
-}
-
 libfuzzer_sys::fuzz_target!(|input: (Shape, Vec<Call>)| {
     let (shape, calls) = input;
     let (pixels, out) = (vec![0; BYTES], vec![0; BYTES]);
-    let mut host = Host { layout: shape.into(), config: None, detector: None, pixels, out };
+    // SAFETY: the name is a C string.
+    let onvif = owned(|out| unsafe { stillwatch_onvif_writer_new(c"1".as_ptr(), out) });
+    let layout = shape.into();
+    let mut host = Host { layout, config: None, detector: None, crops: None, onvif, pixels, out };
     for call in [Call::Preset(0), Call::New(shape)].into_iter().chain(calls).take(64) {
         // SAFETY: each call keeps the header's conventions.
         unsafe { host.call(call) };
