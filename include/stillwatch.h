@@ -422,7 +422,7 @@ typedef struct stillwatch_info {
   uint64_t time_ns;
   // The number of foreground pixels in the last mask.
   uint64_t foreground;
-  // The vector level in use: "avx512", "avx2", "sse2", "neon" or "portable".
+  // The vector level in use: "avx512", "avx2", "sse4.2", "sse2", "neon" or "portable".
   char level[16];
   // 1 while the next frame may have any format and size.
   uint32_t awaits_layout;

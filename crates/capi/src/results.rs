@@ -112,7 +112,7 @@ pub struct stillwatch_info {
     pub time_ns: u64,
     /// The number of foreground pixels in the last mask.
     pub foreground: u64,
-    /// The vector level in use: "avx512", "avx2", "sse2", "neon" or "portable".
+    /// The vector level in use: "avx512", "avx2", "sse4.2", "sse2", "neon" or "portable".
     pub level: [c_char; 16],
     /// 1 while the next frame may have any format and size.
     pub awaits_layout: u32,

@@ -18,6 +18,8 @@ pub enum Token {
     #[cfg(target_arch = "x86_64")]
     Sse2(Native<fearless_simd::Sse2>),
     #[cfg(target_arch = "x86_64")]
+    Sse42(Native<fearless_simd::Sse4_2>),
+    #[cfg(target_arch = "x86_64")]
     Avx2(Native<fearless_simd::Avx2>),
     #[cfg(target_arch = "x86_64")]
     Avx512(Native<fearless_simd::Avx512>),
@@ -35,6 +37,8 @@ impl Level {
             cpu.as_avx512().map(Native).map(Token::Avx512),
             #[cfg(target_arch = "x86_64")]
             cpu.as_avx2().map(Native).map(Token::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            cpu.as_sse4_2().map(Native).map(Token::Sse42),
             #[cfg(target_arch = "x86_64")]
             cpu.as_sse2().map(Native).map(Token::Sse2),
             #[cfg(target_arch = "aarch64")]
@@ -63,13 +67,15 @@ impl Level {
         Self::available().find(|level| level.name() == name)
     }
 
-    /// `avx512`, `avx2`, `sse2`, `neon` or `portable`.
+    /// `avx512`, `avx2`, `sse4.2`, `sse2`, `neon` or `portable`.
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
             Token::Portable(_) => "portable",
             #[cfg(target_arch = "x86_64")]
             Token::Sse2(_) => "sse2",
+            #[cfg(target_arch = "x86_64")]
+            Token::Sse42(_) => "sse4.2",
             #[cfg(target_arch = "x86_64")]
             Token::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
@@ -102,6 +108,8 @@ macro_rules! dispatch {
             $crate::__private::Token::Portable(token) => $crate::dispatch!(@at token, $isa => $kernel),
             #[cfg(target_arch = "x86_64")]
             $crate::__private::Token::Sse2(token) => $crate::dispatch!(@at token, $isa => $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::__private::Token::Sse42(token) => $crate::dispatch!(@at token, $isa => $kernel),
             #[cfg(target_arch = "x86_64")]
             $crate::__private::Token::Avx2(token) => $crate::dispatch!(@at token, $isa => $kernel),
             #[cfg(target_arch = "x86_64")]

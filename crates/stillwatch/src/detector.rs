@@ -237,7 +237,7 @@ impl Detector {
         self.clock.timestamp_at(time)
     }
 
-    /// The vector level in use: `avx512`, `avx2`, `sse2`, `neon` or `portable`.
+    /// The vector level in use: `avx512`, `avx2`, `sse4.2`, `sse2`, `neon` or `portable`.
     pub fn level(&self) -> &'static str {
         self.engine.level().name()
     }

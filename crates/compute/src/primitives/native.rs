@@ -7,7 +7,7 @@ use fearless_simd::{i16x32, mask16x32, prelude::*, u8x16, u8x32, u8x64, u16x32};
 #[derive(Clone, Copy, Debug)]
 pub struct Native<S>(pub(crate) S);
 
-impl<S: Simd + MulRound> Primitives for Native<S> {
+impl<S: Simd + Extras> Primitives for Native<S> {
     type Raw = i16x32<S>;
     type RawMask = mask16x32<S>;
 
@@ -73,7 +73,7 @@ impl<S: Simd + MulRound> Primitives for Native<S> {
         fn either(self, a: Self::RawMask, b: Self::RawMask) -> Self::RawMask = a | b;
         fn not(self, a: Self::RawMask) -> Self::RawMask = !a;
         fn any(self, a: Self::RawMask) -> bool = a.any_true();
-        fn bits(self, a: Self::RawMask) -> u32 = a.to_bitmask() as u32;
+        fn bits(self, a: Self::RawMask) -> u32 = self.0.bits(a);
     }
 }
 
@@ -92,7 +92,7 @@ impl<S: Simd> Native<S> {
         #[cfg(target_arch = "x86_64")]
         if self.0.level().as_avx512().is_some() {
             return Shuffles::Anywhere;
-        } else if self.0.level().as_avx2().is_none() {
+        } else if self.0.level().as_sse4_2().is_none() {
             return Shuffles::None;
         }
         Shuffles::Within16Bytes
@@ -148,12 +148,16 @@ const fn picks(at: usize) -> [[u8; 64]; 2] {
     picks
 }
 
-/// The one operation that `fearless_simd` lacks: a rounded fixed-point product.
-///
-/// The plain high product will not do. The compiler rewrites it in 32-bit lanes, and often fails to
-/// turn it back.
-pub trait MulRound: Simd {
+/// What `fearless_simd` lacks, or does slowly.
+pub trait Extras: Simd {
+    /// A rounded fixed-point product. The plain high product will not do: the compiler rewrites it in
+    /// 32-bit lanes, and often fails to turn it back.
     fn mul_round(self, a: i16x32<Self>, b: i16x32<Self>) -> i16x32<Self>;
+
+    #[inline(always)]
+    fn bits(self, mask: mask16x32<Self>) -> u32 {
+        mask.to_bitmask() as u32
+    }
 }
 
 /// Applies `$register` to each register of two vectors that split in two once per `halves`.
@@ -166,9 +170,11 @@ macro_rules! by_register {
     }};
 }
 
-macro_rules! mul_round {
-    ($level:ident, $vector:ident, [$($halves:ident)*], |$a:ident, $b:ident| $product:expr) => {
-        impl MulRound for fearless_simd::$level {
+macro_rules! extras {
+    ($level:ident, $vector:ident, [$($halves:ident)*], |$a:ident, $b:ident| $product:expr $(, $more:item)?) => {
+        impl Extras for fearless_simd::$level {
+            $($more)?
+
             #[inline(always)]
             fn mul_round(self, a: i16x32<Self>, b: i16x32<Self>) -> i16x32<Self> {
                 type Register = fearless_simd::$vector<fearless_simd::$level>;
@@ -189,16 +195,37 @@ macro_rules! mul_round {
 mod x86 {
     use super::*;
     use core::arch::x86_64::*;
+    use fearless_simd::{Avx2, i16x16};
 
-    mul_round!(Sse2, i16x8, [halves halves], |a, b| {
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn packed_bits(_token: Avx2, low: i16x16<Avx2>, high: i16x16<Avx2>) -> u32 {
+            let bytes = _mm256_packs_epi16(low.into(), high.into());
+            _mm256_movemask_epi8(_mm256_permute4x64_epi64::<0b11_01_10_00>(bytes)) as u32
+        }
+    );
+
+    extras!(Sse2, i16x8, [halves halves], |a, b| {
         // SSE2 lacks the instruction. The low half's top two bits give the last bit and the rounding.
         let (low, high) = (_mm_mullo_epi16(a, b), _mm_mulhi_epi16(a, b));
         let rounded = _mm_srli_epi16::<14>(_mm_avg_epu16(low, _mm_set1_epi16(0x3FFF)));
         // A plain doubling would be compiled in 32-bit lanes.
         _mm_add_epi16(_mm_adds_epi16(high, high), rounded)
     });
-    mul_round!(Avx2, i16x16, [halves], |a, b| _mm256_mulhrs_epi16(a, b));
-    mul_round!(Avx512, i16x32, [], |a, b| _mm512_mulhrs_epi16(a, b));
+    extras!(Sse4_2, i16x8, [halves halves], |a, b| _mm_mulhrs_epi16(a, b));
+    extras!(
+        Avx2,
+        i16x16,
+        [halves],
+        |a, b| _mm256_mulhrs_epi16(a, b),
+        // The library uses `pext`, which takes over a hundred cycles on AMD's CPUs before Zen 3.
+        #[inline(always)]
+        fn bits(self, mask: mask16x32<Self>) -> u32 {
+            let (low, high) = mask.select(i16x32::splat(self, -1), i16x32::splat(self, 0)).split();
+            packed_bits(self, low, high)
+        }
+    );
+    extras!(Avx512, i16x32, [], |a, b| _mm512_mulhrs_epi16(a, b));
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -206,5 +233,5 @@ mod arm {
     use super::*;
     use core::arch::aarch64::*;
 
-    mul_round!(Neon, i16x8, [halves halves], |a, b| vqrdmulhq_s16(a, b));
+    extras!(Neon, i16x8, [halves halves], |a, b| vqrdmulhq_s16(a, b));
 }
