@@ -4,7 +4,7 @@
 //! may do so by chance, but not all of its neighbours too.
 
 use crate::scaled_length;
-use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch};
+use stillwatch_compute::{Bytes, Engine, Isa, LANES, Memory, OutOfMemory, dispatch};
 use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
 use stillwatch_region::RankFilter;
 
@@ -40,13 +40,13 @@ impl DisplacementCheck {
         background: &Picture,
         foreground: &Bitmap,
     ) -> &Bitmap {
-        let size = picture.size();
+        let (size, across) = (picture.size(), scaled_length(REACH, picture.size()).min(LANES));
         self.novel.copy_from(foreground);
 
         engine.for_each(self.novel.bands_mut().enumerate(), |(band, words)| {
-            dispatch!(engine.level(), isa => keep_novel(isa, picture, background, band * size.band_blocks(), words));
+            dispatch!(engine.level(), isa => keep_novel(isa, picture, background, across, band * size.band_blocks(), words));
         });
-        RankFilter::share(scaled_length(NEAR_RADIUS, size), NOVEL_SHARE).vote(
+        RankFilter::sampled(scaled_length(NEAR_RADIUS, size), NOVEL_SHARE).vote(
             engine,
             &self.novel,
             &mut self.believed,
@@ -61,10 +61,12 @@ fn keep_novel(
     isa: impl Isa,
     picture: &Picture,
     background: &Picture,
+    across: usize,
     first: usize,
     words: &mut [u32],
 ) {
-    let across = scaled_length(REACH, picture.size()).min(LANES);
+    let (planes, channels) =
+        ([picture, background].map(Picture::planes), if picture.has_colour() { 3 } else { 1 });
     let (down, len) = (across * picture.stride(), picture.luma().len());
     let mut occupied = Occupied::default();
     while let Some(block) = occupied.next(words) {
@@ -78,22 +80,20 @@ fn keep_novel(
             at.checked_sub(down).unwrap_or(at),
             if at + down < len { at + down } else { at },
         ];
-        let (mut outside, mut spread) = (isa.splat(0), isa.splat(0));
-        for (seen, known) in picture
-            .planes()
-            .into_iter()
-            .zip(background.planes())
-            .filter(|(seen, _)| !seen.is_empty())
-        {
-            let (seen, middle) = (isa.widen(&seen[at..]), isa.widen(&known[at..]));
+        let (mut outside, mut spread) = (Bytes::ZERO, Bytes::ZERO);
+        for (seen, known) in planes[0].iter().zip(planes[1]).take(channels) {
+            let known = &known[..len];
+            let (seen, middle) = (Bytes::load(&seen[at..]), Bytes::load(&known[at..]));
             let (mut low, mut high) = (middle, middle);
             for neighbour in neighbours {
-                let value = isa.widen(&known[neighbour..]);
+                let value = Bytes::load(&known[neighbour..]);
                 (low, high) = (low.min(value), high.max(value));
             }
-            spread = spread + (high - low);
-            outside = outside + (low - seen).max(seen - high).max(0);
+            spread = spread.saturating_add(high.saturating_sub(low));
+            outside =
+                outside.saturating_add(low.saturating_sub(seen).max(seen.saturating_sub(high)));
         }
+        let (outside, spread) = (isa.widen(&outside.0), isa.widen(&spread.0));
         words[block] &= outside.gt(spread.mul_round(SPREAD_SHARE).min(MARGIN)).bits();
     }
 }

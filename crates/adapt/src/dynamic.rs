@@ -94,7 +94,7 @@ impl DynamicBackground {
             return raw;
         }
         let radius = scaled_length(STRICT_RADIUS, raw.size());
-        RankFilter::share(radius, STRICT_SHARE).vote(engine, raw, &mut self.solid);
+        RankFilter::sampled(radius, STRICT_SHARE).vote(engine, raw, &mut self.solid);
         RankFilter::any(radius + radius / 3).vote(engine, &self.solid, &mut self.filtered);
         self.filtered.combine(&self.area, |near_solid, area| near_solid | !area);
         self.filtered.combine(raw, |believed, raw| believed & raw);
@@ -130,7 +130,7 @@ impl DynamicBackground {
         // A forged snapshot can hold inflation past the width.
         self.dynamic.trim();
         if turn.of(0).is_some() {
-            let filter = RankFilter::share(scaled_length(AREA_RADIUS, size), AREA_SHARE);
+            let filter = RankFilter::sampled(scaled_length(AREA_RADIUS, size), AREA_SHARE);
             filter.vote(engine, &self.dynamic, &mut self.area);
         }
         self.last_raw.copy_from(raw);

@@ -4,8 +4,8 @@
 //! pictures are compared after bringing them to one brightness.
 
 use crate::scaled_length;
-use stillwatch_compute::{Block, Isa, LANES, Lanes, spread};
-use stillwatch_frame::{BAND_ROWS, Bitmap, Picture};
+use stillwatch_compute::{Isa, LANES, Lanes, spread};
+use stillwatch_frame::{BAND_ROWS, Bitmap, Picture, Size};
 
 /// Pixels along each side of a cell.
 pub const CELL: usize = BAND_ROWS;
@@ -84,11 +84,13 @@ impl Patch {
 
 #[inline(always)]
 fn sums<I: Isa>(lanes: Lanes<I>) -> [f32; BLOCK_CELLS] {
-    let Block(values) = lanes.block();
-    let cells = values.as_chunks::<CELL>().0;
-    core::array::from_fn(|cell| {
-        cells[cell].iter().fold(0_u16, |sum, &value| sum.wrapping_add(value as u16)).into()
-    })
+    let cells: [[u64; 2]; BLOCK_CELLS] = bytemuck::cast(lanes.block());
+    let mut sums = [0.0; BLOCK_CELLS];
+    for (sum, [left, right]) in sums.iter_mut().zip(cells) {
+        // The product's top quarter is the sum of all four. No sum overflows.
+        *sum = ((left.wrapping_add(right).wrapping_mul(0x0001_0001_0001_0001) >> 48) as u16).into();
+    }
+    sums
 }
 
 /// The words of `bitmap` in one column of blocks, through the rows of one band.
@@ -99,12 +101,19 @@ pub fn column(bitmap: &Bitmap, band: usize, block: usize) -> impl Iterator<Item 
     words.iter().step_by(size.row_blocks()).take(BAND_ROWS).copied()
 }
 
-/// The cells of one block of one band. Those with `blind` pixels, or past the width, are `None`.
+/// The distance over which gradients are taken in a picture of this size.
+pub fn baseline(size: Size) -> usize {
+    scaled_length(BASELINE, size)
+}
+
+/// The cells of one block of one band, with gradients taken `across` a [`baseline`]. Those with `blind`
+/// pixels, or past the width, are `None`.
 #[inline(always)]
 pub fn compare<I: Isa>(
     isa: I,
     pictures: [&Picture; 2],
     blind: Option<&Bitmap>,
+    across: usize,
     band: usize,
     block: usize,
 ) -> [Option<Patch>; BLOCK_CELLS] {
@@ -143,7 +152,7 @@ pub fn compare<I: Isa>(
     }
 
     let scales = [spread(isa, scales[0]), spread(isa, scales[1])];
-    let (across, last) = (scaled_length(BASELINE, size), block + 1 == size.row_blocks());
+    let last = block + 1 == size.row_blocks();
     let [frame, background] = pictures.map(Picture::luma);
     let (mut error, mut detail) = (isa.splat(0), [isa.splat(0); 2]);
     for at in starts {

@@ -17,9 +17,14 @@ const WORST_SHARE: i16 = 4;
 const IMPROVEMENT: f32 = 0.94;
 /// A nearby shift is taken without a search if it costs no more than this times the usual.
 const AS_GOOD_AS_USUAL: f32 = 1.15;
+/// After this many frames in place, so is any frame that costs no more there than this times the usual.
+const CALM_FRAMES: u8 = 10;
+const UNMOVED: f32 = 1.06;
 /// How far the usual cost moves towards a lower and a higher one in each frame.
 const FALL: f32 = 0.1;
 const RISE: f32 = 0.03;
+/// The strips that the coarse search compares.
+const COARSE_STRIPS: usize = 40;
 /// The best places of the coarse search that are refined. Regular patterns fit in several.
 const STARTS: usize = 3;
 
@@ -78,9 +83,11 @@ impl Shift {
 pub struct Stabiliser {
     last: Shift,
     usual_cost: f32,
+    /// Frames since the last one that had moved.
+    calm: u8,
 }
 
-persist!(Stabiliser { last, usual_cost });
+persist!(Stabiliser { last, usual_cost, calm });
 
 impl Stabiliser {
     /// The shift at which a frame's gradients best match the background's, up to 5% of a 4:3 frame's width.
@@ -99,7 +106,9 @@ impl Stabiliser {
             return Shift::default();
         };
         let stride = picture.stride();
-        let strips: [(usize, usize); COLUMNS * ROWS] = core::array::from_fn(|index| {
+        let strips: [(usize, usize); COLUMNS * ROWS] = core::array::from_fn(|place| {
+            // In this order, the first few are spread over the whole picture too.
+            let index = place * 37 % (COLUMNS * ROWS);
             // Rows are staggered, so that every strip lies on a row of its own.
             let (x, y) =
                 (index % COLUMNS * width / (COLUMNS - 1), index * height / (COLUMNS * ROWS - 1));
@@ -115,17 +124,21 @@ impl Stabiliser {
             )
         });
         let reach = STEPS * step;
-        let cost = |(x, y): (isize, isize)| {
+        let cost_of = |strips: &[(usize, usize)], (x, y): (isize, isize)| {
             if x.abs().max(y.abs()) > reach {
                 return i32::MAX;
             }
             let offset = y * stride as isize + x;
-            dispatch!(engine.level(), isa => mismatch(isa, picture.luma(), background.luma(), &strips, offset))
+            dispatch!(engine.level(), isa => mismatch(isa, picture.luma(), background.luma(), strips, offset))
         };
+        let cost = |shift| cost_of(&strips, shift);
 
         let unmoved = cost((0, 0));
-        let last = (self.last.x.into(), self.last.y.into());
-        let mut best = descend(&cost, (unmoved, (0, 0)).min((cost(last), last)), 1);
+        let (last, mut best) = ((self.last.x.into(), self.last.y.into()), (unmoved, (0, 0)));
+        self.calm = self.calm.saturating_add(1);
+        if self.calm < CALM_FRAMES || unmoved as f32 > UNMOVED * self.usual_cost {
+            best = descend(&cost, best.min((cost(last), last)), 1);
+        }
         // A second grid, between the points of the first, is for fine patterns that slip through it.
         for offset in [0, step / 2] {
             if best.0 as f32 <= AS_GOOD_AS_USUAL * self.usual_cost {
@@ -135,12 +148,15 @@ impl Stabiliser {
             for shift in (-STEPS..=STEPS)
                 .flat_map(|y| (-STEPS..=STEPS).map(move |x| (x * step + offset, y * step + offset)))
             {
-                starts[STARTS - 1] = starts[STARTS - 1].min((cost(shift), shift));
-                starts.sort_unstable();
+                let start = (cost_of(&strips[..COARSE_STRIPS], shift), shift);
+                if start < starts[STARTS - 1] {
+                    starts[STARTS - 1] = start;
+                    starts.sort_unstable();
+                }
             }
             best = starts
                 .into_iter()
-                .map(|start| descend(&cost, start, (step / 2).max(1)))
+                .map(|(_, start)| descend(&cost, (cost(start), start), (step / 2).max(1)))
                 .fold(best, Ord::min);
         }
         let (least, (x, y)) = (best.0 as f32, best.1);
@@ -150,6 +166,7 @@ impl Stabiliser {
         self.usual_cost +=
             (least - self.usual_cost) * if least < self.usual_cost { FALL } else { RISE };
         self.last = if least < IMPROVEMENT * unmoved as f32 {
+            self.calm = 0;
             Shift { x: x as i16, y: y as i16 }
         } else {
             Shift::default()

@@ -1,7 +1,7 @@
 //! A sparse comparison of a frame with the background: its noise, its light, and whether the view is
 //! the same.
 
-use crate::patch::{BLOCK_CELLS, CELL, Patch, Pattern, compare};
+use crate::patch::{BLOCK_CELLS, CELL, Patch, Pattern, baseline, compare};
 use stillwatch_compute::{Engine, dispatch};
 use stillwatch_frame::{Bitmap, Picture, Size};
 
@@ -76,11 +76,11 @@ impl Survey {
         blind: Option<&Bitmap>,
         most_noise: f32,
     ) -> Self {
-        let mut patches = [None; CELLS];
+        let (mut patches, across) = ([None; CELLS], baseline(picture.size()));
         let blocks = patches.as_chunks_mut::<BLOCK_CELLS>().0.iter_mut().enumerate();
         dispatch!(engine.level(), isa => for (index, out) in blocks {
             let (band, block) = place(index * BLOCK_CELLS, picture.size());
-            *out = compare(isa, [picture, background], blind, band, block);
+            *out = compare(isa, [picture, background], blind, across, band, block);
         });
         Self::of(&patches, most_noise)
     }

@@ -61,11 +61,11 @@ impl TextureCheck {
             (f32::from(LEAST_DETAIL) * dimness).max(DETAIL_SIGMAS * noise) as i16,
         ]
         .map(|floor| floor.min(127));
-        let size = picture.size();
+        let (size, across) = (picture.size(), scaled_length(1.0, picture.size()));
         engine.for_each(self.differing.bands_mut().enumerate(), |(band, out)| {
-            dispatch!(engine.level(), isa => find_differing(isa, picture, background, floors, masks, band * size.band_blocks(), out));
+            dispatch!(engine.level(), isa => find_differing(isa, [picture, background], floors, across, masks, band * size.band_blocks(), out));
         });
-        let filter = RankFilter::share(scaled_length(RADIUS, size), DIFFERING_SHARE);
+        let filter = RankFilter::sampled(scaled_length(RADIUS, size), DIFFERING_SHARE);
         filter.vote(engine, &self.differing, &mut self.verdicts);
         let lit = masks.shadow.words_mut().iter_mut().zip(masks.highlight.words_mut());
         for ((foreground, (shadow, highlight)), objects) in
@@ -82,15 +82,15 @@ impl TextureCheck {
 #[inline(always)]
 fn find_differing<I: Isa>(
     isa: I,
-    picture: &Picture,
-    background: &Picture,
+    [picture, background]: [&Picture; 2],
     [least_error, least_detail]: [i16; 2],
+    across: usize,
     masks: &Segmentation,
     first: usize,
     out: &mut [u32],
 ) {
-    let across = scaled_length(1.0, picture.size());
     let (down, len) = (across * picture.stride(), picture.luma().len());
+    let (picture, background) = (picture.luma(), &background.luma()[..len]);
     let lit = masks.shadow.words()[first..].iter().zip(&masks.highlight.words()[first..]);
     for (out, (shadow, highlight)) in out.iter_mut().zip(lit) {
         *out = shadow | highlight;
@@ -101,7 +101,7 @@ fn find_differing<I: Isa>(
         if at < down || at + down >= len {
             continue;
         }
-        let (seen, known) = (isa.widen(&picture.luma()[at..]), isa.widen(&background.luma()[at..]));
+        let (seen, known) = (isa.widen(&picture[at..]), isa.widen(&background[at..]));
         // Each derivative is scaled by the other picture's brightness, in quarters, to save dividing.
         let (mut error, mut detail, mut kept) = (isa.splat(0), isa.splat(0), isa.splat(0));
         for step in [across, down] {
@@ -122,15 +122,6 @@ fn find_differing<I: Isa>(
 
 /// The second derivative over `step` bytes, times 64.
 #[inline(always)]
-fn curvature<I: Isa>(
-    isa: I,
-    picture: &Picture,
-    at: usize,
-    step: usize,
-    middle: Lanes<I>,
-) -> Lanes<I> {
-    (isa.widen(&picture.luma()[at - step..]) + isa.widen(&picture.luma()[at + step..])
-        - middle
-        - middle)
-        << 6
+fn curvature<I: Isa>(isa: I, luma: &[u8], at: usize, step: usize, middle: Lanes<I>) -> Lanes<I> {
+    (isa.widen(&luma[at - step..]) + isa.widen(&luma[at + step..]) - middle - middle) << 6
 }

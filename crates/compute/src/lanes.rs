@@ -31,6 +31,12 @@ pub trait Isa: Primitives {
         Lanes::new(self, self.raw_splat(value))
     }
 
+    /// 0, 1, 2 and so on.
+    #[inline(always)]
+    fn indices(self) -> Lanes<Self> {
+        self.load(&Block(core::array::from_fn(|lane| lane as i16)))
+    }
+
     /// Lanes from stored values.
     #[inline(always)]
     fn load(self, block: &Block) -> Lanes<Self> {
@@ -184,6 +190,12 @@ impl<I: Isa> Lanes<I> {
     #[inline(always)]
     pub fn lt(self, other: impl Operand<I>) -> Mask<I> {
         Mask::new(self.isa, self.isa.gt(other.raw(self.isa), self.raw))
+    }
+
+    /// Where any bit is set.
+    #[inline(always)]
+    pub fn nonzero(self) -> Mask<I> {
+        self.xor(i16::MIN).gt(i16::MIN)
     }
 
     /// The values, for storing.

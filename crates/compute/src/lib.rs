@@ -23,6 +23,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod bytes;
 mod engine;
 mod lanes;
 mod level;
@@ -31,13 +32,16 @@ mod persist;
 mod primitives;
 #[cfg(feature = "threads")]
 mod thread_pool;
+mod throttle;
 
+pub use bytes::Bytes;
 pub use engine::{Engine, EngineError};
 pub use lanes::{Block, Isa, Lanes, Mask, set_lanes, spread};
 pub use level::Level;
 pub use memory::{Memory, OutOfMemory};
 pub use persist::{Corrupt, Persist, Reader, Sink, layout};
 pub use primitives::LANES;
+pub use throttle::Throttle;
 
 #[doc(hidden)]
 pub mod __private {

@@ -206,7 +206,11 @@ impl Bitmap {
 
     /// The number of set pixels in `rect`.
     pub fn count_in(&self, rect: Rect) -> usize {
-        rect.intersection(self.size.rect()).rows().map(|y| self.count_run(y, rect.columns())).sum()
+        let (rect, blocks) = (rect.intersection(self.size.rect()), self.size.row_blocks());
+        let in_column = |(word, bits): (usize, u32)| -> usize {
+            rect.rows().map(|y| (self.words[y * blocks + word] & bits).count_ones() as usize).sum()
+        };
+        words_of(rect.columns()).map(in_column).sum()
     }
 
     /// The columns of each unbroken stretch of set pixels in row `y`, from the left.

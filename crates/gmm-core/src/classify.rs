@@ -1,7 +1,7 @@
 //! Telling foreground from background, without changing the model.
 
 use crate::band::specialise;
-use crate::gaussian::{Gaussian, Sample};
+use crate::gaussian::{Gaussian, Sample, Samples};
 use crate::rules::{MEAN_BITS, Rules};
 use crate::{Band, MAX_MODES};
 use stillwatch_compute::{Block, Isa, Memory, OutOfMemory, persist};
@@ -65,6 +65,17 @@ impl Segmentation {
         })
     }
 
+    /// The number of pixels in all three classes.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        let lit = self.shadow.words().iter().zip(self.highlight.words());
+        let mut count = 0_u32;
+        for (foreground, (shadow, highlight)) in self.foreground.words().iter().zip(lit) {
+            count = count.wrapping_add((foreground | shadow | highlight).count_ones());
+        }
+        count as usize
+    }
+
     /// The foreground, shadow and highlight words of each band.
     pub fn bands_mut(&mut self) -> impl Iterator<Item = [&mut [u32]; 3]> + Send {
         let bands = self
@@ -96,27 +107,20 @@ impl Band<'_> {
         seen: Observation<'_>,
         out: &mut [u32],
     ) {
-        let rules = *self.rules;
-        for (block, (out, watched)) in
-            out.iter_mut().zip(seen.watched(self.first_block)).enumerate()
-        {
+        let (rules, samples) = (*self.rules, Samples::<C>::of(seen, self.blocks()));
+        for (out, watched) in out.iter_mut().zip(seen.watched(self.first_block)) {
             *out = watched;
-            if watched != 0
-                && let Some(rendered) = seen.rendered
-            {
-                *out &= doubtful::<I, C, V>(
-                    isa,
-                    seen.picture,
-                    rendered,
-                    self.first_block + block,
-                    &rules,
-                );
+        }
+        if let Some(rendered) = seen.rendered {
+            let rendered = Samples::of(Observation::of(rendered), self.blocks());
+            for (block, out) in out.iter_mut().enumerate().filter(|(_, watched)| **watched != 0) {
+                *out &= doubtful::<I, C, V>(isa, &samples, &rendered, block, &rules);
             }
         }
         // Every pixel has a first mode, so this loop has no branch that noise could make erratic.
         let mut occupied = Occupied::default();
         while let Some(block) = occupied.next(out) {
-            let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
+            let sample = samples.load(isa, block);
             out[block] &= self.gaussian::<I, C, V>(isa, block).misses(&sample, &rules).bits();
         }
         let mut occupied = Occupied::default();
@@ -127,10 +131,9 @@ impl Band<'_> {
                 if *unmatched & background == 0 {
                     break;
                 }
-                let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
-                let misses =
-                    self.gaussian::<I, C, V>(isa, self.slot(block, mode)).misses(&sample, &rules);
-                *unmatched &= misses.bits() | !background;
+                let gaussian = self.gaussian::<I, C, V>(isa, self.slot(block, mode));
+                *unmatched &=
+                    gaussian.misses(&samples.load(isa, block), &rules).bits() | !background;
             }
         }
     }
@@ -140,22 +143,20 @@ impl Band<'_> {
 #[inline(always)]
 fn doubtful<I: Isa, const C: usize, const V: usize>(
     isa: I,
-    picture: &Picture,
-    rendered: &Picture,
+    samples: &Samples<'_, C>,
+    rendered: &Samples<'_, C>,
     block: usize,
     rules: &Rules,
 ) -> u32 {
     const HALF_LEVEL: i16 = 1 << (MEAN_BITS - 1);
-    let mut sample = Sample::<I, C>::load(isa, &Observation::of(picture), block);
-    let mut narrowest = Gaussian::<I, C, V> {
-        mean: Sample::load(isa, &Observation::of(rendered), block).colour,
-        variance: [isa.splat(0); V],
-    };
-    for (colour, mean) in sample.colour.iter_mut().zip(&mut narrowest.mean) {
-        // The worst that rounding can hide: the darkest mean, and the longest way to it.
-        let furthest = (*colour - *mean).abs() + HALF_LEVEL;
-        *mean = *mean - HALF_LEVEL;
-        *colour = *mean + furthest;
+    // The worst that rounding can hide: the darkest mean, and the longest way to it.
+    let mut narrowest =
+        Gaussian::<I, C, V> { mean: [isa.splat(0); C], variance: [isa.splat(0); V] };
+    narrowest.mean[0] = (isa.widen(&rendered.bytes(0, block).0) << MEAN_BITS) - HALF_LEVEL;
+    let mut sample = Sample { colour: narrowest.mean, variance_inflation: isa.splat(0) };
+    for (channel, colour) in sample.colour.iter_mut().enumerate() {
+        let levels = samples.bytes(channel, block).abs_diff(rendered.bytes(channel, block));
+        *colour = *colour + (isa.widen(&levels.0) << MEAN_BITS) + HALF_LEVEL;
     }
     for (variance, floor) in narrowest.variance.iter_mut().zip(rules.least_variance) {
         *variance = isa.splat(floor);

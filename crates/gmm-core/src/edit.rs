@@ -1,7 +1,7 @@
 //! Changes that come from outside the mixture: restarts, and copies between models.
 
 use crate::band::specialise;
-use crate::gaussian::{Gaussian, Sample};
+use crate::gaussian::{Gaussian, Samples};
 use crate::learn::NEW;
 use crate::rules::{MEAN_BITS, WEIGHT_ONE};
 use crate::{Band, MAX_MODES, Observation};
@@ -34,7 +34,7 @@ impl Band<'_> {
         pixels: u32,
     ) {
         let pixels = isa.mask(pixels);
-        let sample = Sample::<I, C>::load(isa, &Observation::of(picture), self.first_block + block);
+        let sample = Samples::<C>::of(Observation::of(picture), self.blocks()).load(isa, block);
         self.put_gaussian(isa, block, pixels, &Gaussian::<I, C, V>::at(isa, &sample, self.rules));
         self.mode_weights[block].inverse_count =
             pixels.select(NEW, isa.load(&self.mode_weights[block].inverse_count)).block();
@@ -103,7 +103,7 @@ impl Band<'_> {
         block: usize,
         mut pixels: u32,
     ) -> [u32; MAX_MODES] {
-        let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
+        let sample = Samples::<C>::of(seen, self.blocks()).load(isa, block);
         let mut matched = self.headers[block].background;
         for (mode, matched) in matched.iter_mut().enumerate().take(self.shape.modes) {
             *matched &= pixels

@@ -4,7 +4,8 @@
 
 use crate::rules::{MEAN_BITS, Rules};
 use crate::{Band, Observation};
-use stillwatch_compute::{Isa, LANES, Lanes, Mask};
+use core::ops::Range;
+use stillwatch_compute::{Block, Bytes, Isa, LANES, Lanes, Mask};
 
 /// 32 pixels of a picture, on the scale of means.
 #[derive(Clone, Copy)]
@@ -14,18 +15,39 @@ pub struct Sample<I: Isa, const C: usize> {
     pub variance_inflation: Lanes<I>,
 }
 
-impl<I: Isa, const C: usize> Sample<I, C> {
+/// One band of a picture. Its planes have one length, so a loop over them checks few bounds.
+#[derive(Clone, Copy)]
+pub struct Samples<'a, const C: usize> {
+    planes: [&'a [[u8; LANES]]; C],
+    variance_inflation: &'a [Block],
+}
+
+impl<'a, const C: usize> Samples<'a, C> {
     #[inline(always)]
-    pub fn load(isa: I, seen: &Observation<'_>, block: usize) -> Self {
-        let mut colour = [isa.splat(0); C];
-        for (colour, plane) in colour.iter_mut().zip(seen.picture.planes()) {
-            *colour = isa.widen(&plane[block * LANES..]) << MEAN_BITS;
+    pub fn of(seen: Observation<'a>, blocks: Range<usize>) -> Self {
+        let mut planes = [&[][..]; C];
+        for (blocks_of_band, plane) in planes.iter_mut().zip(seen.picture.planes()) {
+            *blocks_of_band = &plane.as_chunks().0[blocks.clone()];
         }
-        let variance_inflation = match seen.variance_inflation {
-            Some(variance_inflation) => isa.load(&variance_inflation[block]),
+        Self { planes, variance_inflation: seen.variance_inflation.map_or(&[], |all| &all[blocks]) }
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self, channel: usize, block: usize) -> Bytes {
+        Bytes(self.planes[channel][block])
+    }
+
+    #[inline(always)]
+    pub fn load<I: Isa>(&self, isa: I, block: usize) -> Sample<I, C> {
+        let mut colour = [isa.splat(0); C];
+        for (colour, plane) in colour.iter_mut().zip(self.planes) {
+            *colour = isa.widen(&plane[block]) << MEAN_BITS;
+        }
+        let variance_inflation = match self.variance_inflation.get(block) {
+            Some(variance_inflation) => isa.load(variance_inflation),
             None => isa.splat(0),
         };
-        Self { colour, variance_inflation }
+        Sample { colour, variance_inflation }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The online update: match, move, split and insert. Weights are in `weights`.
 
 use crate::band::specialise;
-use crate::gaussian::{Gaussian, Sample};
+use crate::gaussian::{Gaussian, Sample, Samples};
 use crate::rules::{Rates, Rules, SPLIT_SHRINK, VARIANCE_BITS};
 use crate::{Band, MAX_MODES, Observation, Statistics};
 use core::time::Duration;
@@ -66,13 +66,14 @@ impl Band<'_> {
         gate: Gate<'_>,
     ) -> Statistics {
         let (rules, mut statistics) = (*self.rules, Statistics::default());
+        let samples = Samples::<C>::of(seen, self.blocks());
         for (block, watched) in (0..self.headers.len()).zip(seen.watched(self.first_block)) {
             let learning = watched & !gate.held.get(block).unwrap_or(&0);
             if learning != 0 {
                 let slowed = isa.mask(*gate.slowed.get(block).unwrap_or(&0));
                 let rate = isa.mask(learning).select(slowed.select(rates.slowed, rates.usual), 0);
                 let step = Step { block, rate, slowed, dither };
-                let sample = Sample::<I, C>::load(isa, &seen, self.first_block + block);
+                let sample = samples.load(isa, block);
                 statistics.pixels += learning.count_ones();
                 self.learn_block::<I, C, V>(isa, &rules, step, &sample, &mut statistics);
             }

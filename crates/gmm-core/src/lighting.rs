@@ -4,7 +4,7 @@
 //! and the chroma must then agree with it.
 
 use crate::band::specialise;
-use crate::gaussian::{Gaussian, Sample, squared};
+use crate::gaussian::{Gaussian, Sample, Samples, squared};
 use crate::rules::{ConeRules, MEAN_BITS};
 use crate::{Band, Observation};
 use stillwatch_compute::Isa;
@@ -28,7 +28,7 @@ impl Band<'_> {
         seen: Observation<'_>,
         [foreground, shadow, highlight]: [&mut [u32]; 3],
     ) {
-        let mut occupied = Occupied::default();
+        let (samples, mut occupied) = (Samples::of(seen, self.blocks()), Occupied::default());
         while let Some(block) = occupied.next(foreground) {
             let foreground = &mut foreground[block];
             for mode in 0..self.shape.modes {
@@ -36,7 +36,7 @@ impl Band<'_> {
                 if candidates == 0 {
                     break;
                 }
-                let sample = Sample::load(isa, &seen, self.first_block + block);
+                let sample = samples.load(isa, block);
                 let gaussian = self.gaussian::<I, C, V>(isa, self.slot(block, mode));
                 let lit = within_cone(isa, cone, &gaussian, &sample, candidates);
                 let darker = sample.colour[0].lt(gaussian.mean[0]).bits();

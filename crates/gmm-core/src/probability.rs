@@ -1,7 +1,7 @@
 //! How probable it is that each pixel is foreground.
 
 use crate::band::specialise;
-use crate::gaussian::Sample;
+use crate::gaussian::Samples;
 use crate::{Band, Mixture, Observation, Segmentation};
 use stillwatch_compute::{Engine, Isa, LANES};
 use stillwatch_frame::{Bitmap, Picture};
@@ -47,7 +47,7 @@ impl Band<'_> {
             if within.get(word) == Some(&0) {
                 continue;
             }
-            let sample = Sample::<I, C>::load(isa, &seen, word);
+            let sample = Samples::<C>::of(seen, self.blocks()).load(isa, block);
             let mut nearest = isa.splat(255);
             for mode in 0..self.shape.modes {
                 let background = if mode == 0 { !0 } else { self.headers[block].background[mode] };

@@ -11,7 +11,7 @@ use crate::review::{Feedback, Review};
 use crate::{Input, Moment, REVIEW_INTERVAL, Report, alarms, objects};
 use alloc::vec::Vec;
 use core::time::Duration;
-use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
+use stillwatch_compute::{Engine, Memory, OutOfMemory, Throttle, persist};
 use stillwatch_event::ClearReason;
 use stillwatch_frame::{Bitmap, Rect, Size};
 use stillwatch_gmm_core::LightChange;
@@ -25,7 +25,9 @@ pub const MAX_REPORTS: usize = MAX_OBJECTS + MAX_REMOVALS;
 const WIDE_SHARE: f32 = 0.5;
 /// This part of the reach around what is held is held too.
 const HELD_PART: usize = 2;
-/// A background this young still holds whatever moved in its first frame, so every frame is reviewed.
+/// Time between updates of the pixels' timers.
+const TIMING_INTERVAL: Duration = Duration::from_millis(80);
+/// A background this young still holds whatever moved in its first frame, so every update is reviewed.
 const YOUNG: Duration = Duration::from_millis(9000);
 
 /// Finds abandoned and removed objects in a stream of masks, and says where to mend the background.
@@ -42,13 +44,14 @@ pub struct StaticObjects {
     pub(crate) last_id: u64,
     /// The time since the last review.
     waited: Duration,
+    throttle: Throttle,
     candidates: Candidates,
     lit: Bitmap,
     widened: Bitmap,
     reports: Vec<Report>,
 }
 
-persist!(StaticObjects { rest, confidence, heights, history, regions, removals, feedback, last_id, waited }
+persist!(StaticObjects { rest, confidence, heights, history, regions, removals, feedback, last_id, waited, throttle }
 valid |stage| {
     let candidates = stage.regions.iter().filter(|region| region.state == State::Candidate).count();
     candidates <= MAX_PATCHES && stage.regions.len() - candidates <= MAX_OBJECTS
@@ -67,6 +70,7 @@ impl StaticObjects {
             feedback: Feedback::new(memory, size)?,
             last_id: 0,
             waited: Duration::ZERO,
+            throttle: Throttle::default(),
             candidates: Candidates::new(memory, size)?,
             lit: Bitmap::new(memory, size)?,
             widened: Bitmap::new(memory, size)?,
@@ -83,10 +87,19 @@ impl StaticObjects {
         if input.unsettled {
             return &self.reports;
         }
-        let foreground = input.views.mask;
+        // The first frame's ghosts are best caught at once.
+        let interval = if input.background_age < input.settings.warm_up {
+            Duration::ZERO
+        } else {
+            TIMING_INTERVAL
+        };
+        let Some(elapsed) = self.throttle.due(input.elapsed, interval) else {
+            return &self.reports;
+        };
+        let (foreground, input) = (input.views.mask, Input { elapsed, ..input });
         self.lit.copy_from(foreground);
         input.lit.iter().for_each(|lit| self.lit.combine(lit, |mask, lit| mask | lit));
-        RankFilter::share(input.settings.reach, WIDE_SHARE).vote(
+        RankFilter::sampled(input.settings.reach, WIDE_SHARE).vote(
             engine,
             &self.lit,
             &mut self.widened,

@@ -34,28 +34,34 @@ pub(crate) fn capacity(size: Size) -> usize {
 /// Lists the runs in row order, leaving out as few of the shortest lengths as will make them fit.
 /// Returns the least length that was kept.
 pub(crate) fn collect(mask: &Bitmap, runs: &mut Vec<Run>) -> usize {
+    if list(mask, 1, runs) {
+        return 1;
+    }
     let mut counts = [0; PIXELS_PER_RUN];
-    // A word starts 16 runs at most, so counting is needed only where many words are occupied.
-    let occupied = mask.words().iter().map(|&word| u32::from(word != 0)).sum::<u32>() as usize;
-    if occupied * LANES / 2 > runs.capacity() {
-        for_each_word(mask, |_, _, starts, _| counts[0] += starts.count_ones() as usize);
-    }
-    if counts[0] > runs.capacity() {
-        for_each_word(mask, |_, _, mut starts, ahead| {
-            for (extra, count) in counts.iter_mut().enumerate().skip(1) {
-                starts &= (ahead >> extra) as u32;
-                *count += starts.count_ones() as usize;
-            }
-        });
-    }
+    for_each_word(mask, |_, _, mut starts, ahead| {
+        for (extra, count) in counts.iter_mut().enumerate() {
+            starts &= (ahead >> extra) as u32;
+            *count += starts.count_ones() as usize;
+        }
+    });
     let shortest = 1 + counts.iter().take_while(|&&count| count > runs.capacity()).count();
+    list(mask, shortest, runs);
+    shortest
+}
 
+/// Lists the runs that are no shorter than `shortest`. False if they do not fit.
+fn list(mask: &Bitmap, shortest: usize, runs: &mut Vec<Run>) -> bool {
+    let mut fits = true;
     runs.clear();
     for_each_word(mask, |y, index, mut starts, ahead| {
         for extra in 1..shortest {
             starts &= (ahead >> extra) as u32;
         }
         while starts != 0 {
+            if runs.len() == runs.capacity() {
+                fits = false;
+                return;
+            }
             let bit = starts.trailing_zeros() as usize;
             starts &= starts - 1;
             let mut len = (ahead >> bit).trailing_ones() as usize;
@@ -67,7 +73,7 @@ pub(crate) fn collect(mask: &Bitmap, runs: &mut Vec<Run>) -> usize {
             runs.push(Run { y, start, end, link: len as u32 });
         }
     });
-    shortest
+    fits
 }
 
 /// The number of set pixels before the first clear one.
@@ -81,11 +87,10 @@ fn length_from(words: &[u32]) -> usize {
 #[inline(always)]
 fn for_each_word(mask: &Bitmap, mut visit: impl FnMut(usize, usize, u32, u64)) {
     let (words, stride) = (mask.words(), mask.size().row_blocks());
-    let (mut occupied, mut y) = (Occupied::default(), 0);
+    let (mut occupied, per_row) = (Occupied::default(), (1_u64 << 40).div_ceil(stride as u64));
     while let Some(at) = occupied.next(words) {
-        while at >= (y + 1) * stride {
-            y += 1;
-        }
+        // The product is exact for every index of a mask, and has no branch to mispredict.
+        let y = ((at as u64 * per_row) >> 40) as usize;
         let (word, index) = (words[at], at - y * stride);
         let previous = if index == 0 { 0 } else { words[at - 1] };
         let next = if index + 1 == stride { 0 } else { words[at + 1] };

@@ -42,6 +42,30 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_sampled_vote_counts_a_grid_at_every_level(mask in masks(), radius in 0..16_usize, share in 0.0..0.95_f32) {
+        let (size, spacing) = (mask.size(), radius.div_ceil(3).max(1));
+        let (reach, side) = (radius / spacing * spacing, radius / spacing * 2 + 1);
+        let needed = ((side * side) as f32 * share) as usize + 1;
+        let expected = Bitmap::from_fn(size, |x, y| {
+            let middle = y / spacing * spacing + spacing / 2;
+            let is_set = |at: &usize| match (x + at % side * spacing).checked_sub(reach).filter(|&x| x < size.width) {
+                Some(x) => mask.get(x, (middle + at / side * spacing).saturating_sub(reach).min(size.height - 1)),
+                None => needed == side * side,
+            };
+            (0..side * side).filter(is_set).count() >= needed
+        }).unwrap();
+        for level in Level::available() {
+            let mut found = mask.clone();
+            RankFilter::sampled(radius, share).vote(&Engine::inline(level), &mask, &mut found);
+            prop_assert!(found == expected, "{}", level.name());
+        }
+    }
+}
+
 fn cleaned(recipe: Recipe, raw: impl FnMut(usize, usize) -> bool) -> Bitmap {
     let (size, raw) = (Size::new(70, 50), Bitmap::from_fn(Size::new(70, 50), raw).unwrap());
     let mut out = raw.clone();

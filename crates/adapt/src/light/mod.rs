@@ -16,7 +16,7 @@ mod pixels;
 
 pub use cell::Sighting;
 
-use crate::patch::{BLOCK_CELLS, CELL, column, compare};
+use crate::patch::{BLOCK_CELLS, CELL, baseline, column, compare};
 use alloc::{boxed::Box, vec::Vec};
 use cell::{ALIKE, Cell, LEAST_SHARE, Light, Reading, Votes};
 use core::time::Duration;
@@ -315,7 +315,7 @@ fn measure(
         seen.elapsed.as_millis().try_into().unwrap_or(u16::MAX).clamp(1, ATTENTION as u16 / 3);
     attention.iter_mut().for_each(|left| *left = left.saturating_sub(elapsed));
     cells.fill(Cell::STEADY);
-    let mut changed = Votes::default();
+    let (mut changed, across) = (Votes::default(), baseline(background.size()));
     for (block, (cells, attention)) in
         cells.chunks_mut(BLOCK_CELLS).zip(attention.chunks(BLOCK_CELLS)).enumerate()
     {
@@ -331,7 +331,7 @@ fn measure(
                 && count_by_cells(open()).iter().any(|&pixels| usize::from(pixels) >= UNEXPLAINED)
         };
         if everywhere || attention.iter().any(|&left| left > 0) || wanted() {
-            let patches = compare(isa, [seen.picture, background], seen.blind, band, block);
+            let patches = compare(isa, [seen.picture, background], seen.blind, across, band, block);
             let counts = count_by_cells(foreground()).into_iter().zip(count_by_cells(column(
                 seen.hidden,
                 band,

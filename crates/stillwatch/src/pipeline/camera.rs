@@ -230,7 +230,7 @@ impl Camera {
         };
         let count = |pixels: &Bitmap| dispatch!(engine.level(), _ => pixels.count());
         let watched = plan.size.area() - self.blind().map_or(0, count);
-        let share = |pixels: &Bitmap| count(pixels) as f32 / watched.max(1) as f32;
+        let share = |pixels: usize| pixels as f32 / watched.max(1) as f32;
         let change = self.watch.update(&Signs {
             elapsed,
             young: background_age < seconds(plan.config.warm_up),
@@ -240,8 +240,8 @@ impl Camera {
             brightening,
             recoloured: self.recoloured,
             shift: self.shift,
-            foreground: share(mask),
-            unmatched: share(&raw.foreground) + share(&raw.shadow) + share(&raw.highlight),
+            foreground: share(count(mask)),
+            unmatched: share(dispatch!(engine.level(), _ => raw.count())),
         });
         change.cause.into_iter().for_each(|cause| report(Finding::SceneChange(cause)));
         change.new_view

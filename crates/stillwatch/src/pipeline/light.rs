@@ -4,15 +4,21 @@ use super::Step;
 use super::camera::Camera;
 use super::plan::Plan;
 use super::segmenter::Segmenter;
+use core::time::Duration;
 use stillwatch_adapt::{Illumination, Sighting, scaled_length};
-use stillwatch_compute::{Engine, Memory, OutOfMemory, persist};
+use stillwatch_compute::{Engine, Memory, OutOfMemory, Throttle, dispatch, persist};
 use stillwatch_frame::Bitmap;
-use stillwatch_gmm_core::LightChange;
+use stillwatch_gmm_core::{LightChange, Segmentation};
 use stillwatch_models::Models;
 use stillwatch_region::RankFilter;
 
 /// How far around the last mask the background is hidden at a switch to or from infrared, at 320×240.
 const MARGIN: f32 = 3.0;
+/// Time between estimates: while the light is steady, and while it changes.
+const STEADY_INTERVAL: Duration = Duration::from_millis(120);
+const CHANGING_INTERVAL: Duration = Duration::from_millis(80);
+/// The light is estimated at once when this further share of the view is unexplained.
+const SURGE: f32 = 0.03;
 
 #[derive(Debug)]
 pub struct Relighting {
@@ -22,9 +28,12 @@ pub struct Relighting {
     /// Pixels at which the frame does not show the background.
     hidden: Bitmap,
     brightening: f32,
+    throttle: Throttle,
+    /// The pixels that the background did not explain after the last estimate.
+    unexplained: usize,
 }
 
-persist!(Relighting { illumination });
+persist!(Relighting { illumination, throttle, unexplained });
 
 impl Relighting {
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
@@ -33,6 +42,8 @@ impl Relighting {
             pixels: Bitmap::new(memory, plan.size)?,
             hidden: Bitmap::new(memory, plan.size)?,
             brightening: 1.0,
+            throttle: Throttle::default(),
+            unexplained: 0,
         })
     }
 
@@ -60,6 +71,16 @@ impl Relighting {
     ) -> bool {
         self.brightening = 1.0;
         let Some(survey) = &camera.survey else { return false };
+        let unexplained = dispatch!(step.engine.level(), _ => raw.count());
+        self.unexplained = self.unexplained.min(unexplained);
+        let surge = (unexplained - self.unexplained) as f32 > SURGE * step.plan.size.area() as f32;
+        let interval = match self.is_steady() {
+            _ if surge || camera.recoloured => Duration::ZERO,
+            true => STEADY_INTERVAL,
+            false => CHANGING_INTERVAL,
+        };
+        let Some(elapsed) = self.throttle.due(step.elapsed, interval) else { return false };
+        self.unexplained = unexplained;
         let (picture, blind) = (&camera.picture, camera.blind());
         if camera.recoloured {
             RankFilter::any(scaled_length(MARGIN, step.plan.size)).vote(
@@ -78,7 +99,7 @@ impl Relighting {
             blind,
             hidden: &self.hidden,
             survey,
-            elapsed: step.elapsed,
+            elapsed,
             recoloured: camera.recoloured,
         };
         if !self.illumination.estimate(step.engine, seen, &models.background, raw) {
@@ -92,6 +113,11 @@ impl Relighting {
     pub fn apply(&mut self, engine: &Engine, camera: &Camera, models: &mut Models) {
         self.brightening = self.illumination.mean_gain();
         models.relight(engine, self.illumination.changes(), &camera.picture, &self.pixels);
+    }
+
+    /// Takes note of what the new light has left unexplained.
+    pub fn note_rest(&mut self, engine: &Engine, raw: &Segmentation) {
+        self.unexplained = dispatch!(engine.level(), _ => raw.count());
     }
 
     pub fn changes(&self) -> &[LightChange] {

@@ -183,6 +183,7 @@ impl Pipeline {
             }
         }
         segmenter.reclassify(step.engine, camera, models, changes);
+        light.note_rest(step.engine, &segmenter.raw);
     }
 
     /// Starts on another view, or goes back to the one whose objects are waiting for it.
