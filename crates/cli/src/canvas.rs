@@ -6,7 +6,6 @@ use embedded_graphics::mono_font::{MonoFont, MonoTextStyle, iso_8859_1};
 use embedded_graphics::pixelcolor::BinaryColor;
 use embedded_graphics::prelude::{DrawTarget, Drawable, OriginDimensions, Pixel, Point};
 use embedded_graphics::text::{Baseline, Text};
-use std::convert::Infallible;
 use stillwatch::{MAX_SIDE, Mask, PixelFormat, Range, Rect, Size};
 
 /// Limited-range Y, Cb and Cr.
@@ -215,9 +214,9 @@ impl OriginDimensions for Pen<'_> {
 
 impl DrawTarget for Pen<'_> {
     type Color = BinaryColor;
-    type Error = Infallible;
+    type Error = !;
 
-    fn draw_iter<I>(&mut self, pixels: I) -> Result<(), Infallible>
+    fn draw_iter<I>(&mut self, pixels: I) -> Result<(), !>
     where
         I: IntoIterator<Item = Pixel<BinaryColor>>,
     {

@@ -1,5 +1,6 @@
 //! Sharing short steps among the threads of a pool.
 
+use core::mem::DropGuard;
 use core::ops::Add;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use rayon::{ThreadPool, Yield};
@@ -33,7 +34,8 @@ pub fn with_threads_awake(pool: &ThreadPool, work: &mut (dyn FnMut() + Send)) {
         // The last to arrive leads. A thread that took a job first could start to look out in the
         // middle of it, and never finish it.
         if arrived.fetch_add(1, Ordering::Relaxed) + 1 == thread.num_threads() {
-            let _even_on_a_panic = SetOnDrop(&done);
+            let _even_on_a_panic =
+                DropGuard::new(&done, |done| done.store(true, Ordering::Relaxed));
             work.lock().expect("only the leader takes the lock")();
         }
         while !done.load(Ordering::Relaxed) {
@@ -42,12 +44,4 @@ pub fn with_threads_awake(pool: &ThreadPool, work: &mut (dyn FnMut() + Send)) {
             }
         }
     });
-}
-
-struct SetOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for SetOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
 }

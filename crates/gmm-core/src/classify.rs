@@ -1,9 +1,9 @@
 //! Telling foreground from background, without changing the model.
 
+use crate::Band;
 use crate::band::specialise;
 use crate::gaussian::{Gaussian, Sample, Samples};
 use crate::rules::{MEAN_BITS, Rules};
-use crate::{Band, MAX_MODES};
 use stillwatch_compute::{Block, Isa, Memory, OutOfMemory, persist};
 use stillwatch_frame::{Bitmap, Occupied, Picture, Size};
 
@@ -126,8 +126,7 @@ impl Band<'_> {
         let mut occupied = Occupied::default();
         while let Some(block) = occupied.next(out) {
             let (unmatched, header) = (&mut out[block], &self.headers[block]);
-            for mode in 1..self.shape.modes.min(MAX_MODES) {
-                let background = header.background[mode];
+            for (mode, &background) in (1..self.shape.modes).zip(&header.background[1..]) {
                 if *unmatched & background == 0 {
                     break;
                 }

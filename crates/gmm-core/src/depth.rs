@@ -236,7 +236,7 @@ fn far_end(plane: DepthPlane<'_>) -> Option<u16> {
 
 #[inline(always)]
 fn find_valid(isa: impl Isa, levels: &[u8], valid: &mut [u32]) {
-    for (word, levels) in valid.iter_mut().zip(levels.chunks_exact(LANES)) {
+    for (word, levels) in valid.iter_mut().zip(levels.as_chunks::<LANES>().0) {
         *word = isa.widen(levels).gt(i16::from(INVALID)).bits();
     }
 }

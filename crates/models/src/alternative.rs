@@ -227,7 +227,7 @@ fn fill_watched(pixels: &mut Bitmap, seen: Observation<'_>) {
 
 fn threshold(engine: &Engine, probability: &Picture, ignored: Option<&Bitmap>, out: &mut Bitmap) {
     dispatch!(engine.level(), isa => {
-        for (word, values) in out.words_mut().iter_mut().zip(probability.luma().chunks_exact(LANES)) {
+        for (word, values) in out.words_mut().iter_mut().zip(probability.luma().as_chunks::<LANES>().0) {
             *word = isa.widen(values).gt(i16::from(FOREGROUND) - 1).bits();
         }
     });

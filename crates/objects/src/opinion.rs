@@ -59,12 +59,10 @@ impl StaticObjects {
                 let side = |at: f32| (at as usize).min(stillwatch_frame::MAX_SIDE);
                 let bounds = Rect::spanning(side(x)..side(x + width), side(y)..side(y + height));
                 if found.label != Label::PERSON {
-                    region.label = Some(found.label)
-                        .filter(|_| bounds.iou(region.bounds) > 0.5)
-                        .or(region.label);
+                    region.label =
+                        (bounds.iou(region.bounds) > 0.5).then_some(found.label).or(region.label);
                 } else if 2 * bounds.intersection(region.bounds).area() > region.bounds.area() {
-                    region.opinion.person =
-                        Some(look.time).filter(|_| in_view).or(region.opinion.person);
+                    region.opinion.person = in_view.then_some(look.time).or(region.opinion.person);
                 } else if region.state != State::Alarmed
                     && look.time - region.since.stream <= ARRIVAL
                     && 2 * gap(bounds, region.bounds) <= bounds.height

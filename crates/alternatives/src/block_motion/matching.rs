@@ -184,7 +184,7 @@ impl Matcher {
         let dominant = self.dominant;
         engine.for_each(self.matches.chunks_mut(row).enumerate(), |(band, matches)| {
             dispatch!(engine.level(), isa => {
-                for (group, matches) in matches.chunks_exact_mut(GROUP).enumerate() {
+                for (group, matches) in matches.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
                     let costs = reference.costs(isa, picture, group * LANES, band * SIDE, dominant);
                     matches.iter_mut().zip(costs).for_each(|(found, cost)| found.dominant_cost = cost);
                 }

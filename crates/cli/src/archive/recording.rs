@@ -138,9 +138,9 @@ fn date(recordings: &mut Vec<Recording>, times: &times::Args) -> Result<()> {
     for origin in wanted.map_or(vec![Origin::Name, Origin::Container], |it| vec![it]) {
         let start = |it: &Recording| match origin {
             Origin::Name => times.start_in_name(&it.name, &zone),
-            Origin::Container => {
-                Ok(it.start.or_else(|| Start::new(&created(&it.path)?.to_zoned(zone.clone()))))
-            }
+            Origin::Container => Ok(it
+                .start
+                .or_else(|| Start::new(&created(&it.path)?.to_zoned_datetime(zone.clone())))),
             Origin::None => Ok(None),
         };
         let starts: Vec<_> = recordings.par_iter().map(start).collect::<Result<_>>()?;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::{Offset, TimeZone};
-use jiff::{Timestamp, Zoned, civil};
+use jiff::{Timestamp, ZonedDateTime, civil};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 use stillwatch::summarize::{Index, Source, parse_time};
@@ -50,7 +50,7 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn new(time: &Zoned) -> Option<Self> {
+    pub fn new(time: &ZonedDateTime) -> Option<Self> {
         let utc = time.timestamp().as_duration().try_into().ok()?;
         YEARS
             .contains(&time.year())
@@ -90,16 +90,16 @@ impl Args {
         let found = places.find_map(|at| BrokenDownTime::parse_prefix(format, &stem[at..]).ok());
         let Some((parts, _)) = found else { return Ok(None) };
         if let Ok(instant) = parts.to_timestamp() {
-            return Ok(Start::new(&instant.to_zoned(zone.clone())));
+            return Ok(Start::new(&instant.to_zoned_datetime(zone.clone())));
         }
         let date = parts.to_date().ok().or(self.date);
         let date = date.context("--name-format has no whole date; give the day with --date")?;
-        Ok(Start::new(&date.to_datetime(parts.to_time()?).to_zoned(zone.clone())?))
+        Ok(Start::new(&date.to_datetime(parts.to_time()?).to_zoned_datetime(zone.clone())?))
     }
 }
 
 /// The first time in `text` that cannot be misread: year to second in that order, or a Unix time.
-fn time_in(text: &str, zone: &TimeZone) -> Option<Zoned> {
+fn time_in(text: &str, zone: &TimeZone) -> Option<ZonedDateTime> {
     let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
     let starts = || (0..text.len()).filter(|&at| is_digit(at) && (at == 0 || !is_digit(at - 1)));
     let unix = |at: usize| {
@@ -109,13 +109,13 @@ fn time_in(text: &str, zone: &TimeZone) -> Option<Zoned> {
         // Later ones start with 20, as a year, month, day and hour do.
         (1_000_000_000..2_000_000_000)
             .contains(&time.as_second())
-            .then(|| time.to_zoned(zone.clone()))
+            .then(|| time.to_zoned_datetime(zone.clone()))
     };
     starts().find_map(|at| date_and_time(&text[at..], zone)).or_else(|| starts().find_map(unix))
 }
 
 /// Reads a year, month, day, hour, minute and perhaps a second, with or without marks between them.
-fn date_and_time(mut text: &str, zone: &TimeZone) -> Option<Zoned> {
+fn date_and_time(mut text: &str, zone: &TimeZone) -> Option<ZonedDateTime> {
     let mut field = |digits: usize| {
         let unmarked = text.trim_start_matches(['-', '_', '.', ':', '/', ' ', 'T', 'h', 'm']);
         let (number, rest) = unmarked.split_at_checked(digits)?;
@@ -128,15 +128,15 @@ fn date_and_time(mut text: &str, zone: &TimeZone) -> Option<Zoned> {
         civil::DateTime::new(year, month?, day?, hour?, minute?, second.unwrap_or(0), 0).ok()?;
     let is_utc =
         text.starts_with('Z') || text.trim_start_matches(['-', '_', ' ']).starts_with("UTC");
-    let instant = time.to_zoned(if is_utc { TimeZone::UTC } else { zone.clone() }).ok()?;
+    let instant = time.to_zoned_datetime(if is_utc { TimeZone::UTC } else { zone.clone() }).ok()?;
     Some(instant.with_time_zone(zone.clone()))
 }
 
 /// What the clocks at the camera showed at an index's `time`, if that is known.
-pub fn wall_clock(index: &Index, time: Duration) -> Option<Zoned> {
+pub fn wall_clock(index: &Index, time: Duration) -> Option<ZonedDateTime> {
     let offset = Offset::from_seconds(index.sources()[index.locate(time)?.0].utc_offset).ok()?;
     let instant = Timestamp::UNIX_EPOCH.checked_add(index.utc(time)?).ok()?;
-    Some(instant.to_zoned(offset.to_time_zone()))
+    Some(instant.to_zoned_datetime(offset.to_time_zone()))
 }
 
 /// A time that a user has typed: from the start of the recordings, or by the wall clock.

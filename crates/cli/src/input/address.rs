@@ -35,7 +35,7 @@ impl Address {
                 let mut lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
                 let line = lines.find(|line| line.contains("://")).context("it holds no URL")?;
                 // As in a Windows shortcut.
-                line.strip_prefix("URL=").unwrap_or(line).to_owned()
+                line.trim_prefix("URL=").to_owned()
             }
             _ => return Ok(None),
         };

@@ -132,7 +132,9 @@ fn load(
         (true, true) => levels.narrow(&image.into_luma16(), out),
         (true, false) => levels.narrow(&image.into_rgb16(), out),
     }
-    for (pixel, alpha) in out.chunks_exact_mut(3).zip(alphas.iter().flat_map(|it| it.pixels())) {
+    for (pixel, alpha) in
+        out.as_chunks_mut::<3>().0.iter_mut().zip(alphas.iter().flat_map(|it| it.pixels()))
+    {
         pixel.iter_mut().for_each(|it| *it = (u16::from(*it) * u16::from(alpha[1]) / 255) as u8);
     }
     Ok(())

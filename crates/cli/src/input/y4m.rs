@@ -160,7 +160,7 @@ pub fn read_line(file: &mut impl BufRead) -> io::Result<Vec<u8>> {
 }
 
 fn read_text(file: &mut impl BufRead) -> Result<String> {
-    Ok(String::from_utf8_lossy(&read_line(file)?).into_owned())
+    Ok(String::from_utf8_lossy_owned(read_line(file)?))
 }
 
 impl Decoder for Y4m {

@@ -120,13 +120,13 @@ impl Destination {
     pub fn appended(path: &Path) -> Result<Self> {
         Self::new(path, lock_file, |target| {
             let mut file = File::options().create(true).read(true).append(true).open(target)?;
-            let mut last = [b'\n'];
+            let mut last = *b"\n";
             if file.metadata()?.len() > 0 {
                 file.seek(SeekFrom::End(-1))?;
                 file.read_exact(&mut last)?;
             }
             // A power cut can leave part of a line, which must not spoil the next one.
-            if last != [b'\n'] {
+            if last != *b"\n" {
                 writeln!(file)?;
             }
             Ok(Work::InPlace)

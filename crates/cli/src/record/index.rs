@@ -109,8 +109,9 @@ impl Recorder for IndexLog {
         if let Some(source) = &frame.recording {
             self.begin_source(source);
         } else if let Some(mut source) = awaited {
-            let start =
-                frame.utc.and_then(|utc| Start::new(&utc.to_zoned(jiff::tz::TimeZone::system())));
+            let start = frame
+                .utc
+                .and_then(|utc| Start::new(&utc.to_zoned_datetime(jiff::tz::TimeZone::system())));
             Start::assign(start, &mut source);
             if source.fingerprint.is_empty() {
                 source.fingerprint = fingerprint::of_first_frame(frame);

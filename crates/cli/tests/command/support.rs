@@ -150,7 +150,7 @@ impl Folder {
 
 #[track_caller]
 pub fn printed(output: Output, status: i32) -> String {
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let text = String::from_utf8_lossy_owned([output.stdout, output.stderr].concat());
     assert_eq!(output.status.code(), Some(status), "{text}");
     text
 }

@@ -125,13 +125,17 @@ fn average_columns(isa: impl Isa, row: &[u8; SPAN], len: usize, scale: usize, ou
     // Constant widths let the usual scales vectorise.
     match scale {
         2 => {
-            for (out, row) in blocks.as_chunks_mut().0.iter_mut().zip(row.chunks_exact(2 * LANES)) {
+            for (out, row) in
+                blocks.as_chunks_mut().0.iter_mut().zip(row.as_chunks::<{ 2 * LANES }>().0)
+            {
                 let [left, right] = isa.widen_pairs(row);
                 *out = ((left + right + 1) >> 1).bytes();
             }
         }
         3 => {
-            for (out, row) in blocks.as_chunks_mut().0.iter_mut().zip(row.chunks_exact(3 * LANES)) {
+            for (out, row) in
+                blocks.as_chunks_mut().0.iter_mut().zip(row.as_chunks::<{ 3 * LANES }>().0)
+            {
                 let [left, middle, right] = isa.widen_triples(row);
                 *out = (left + middle + right).mul_round(THIRD).bytes();
             }

@@ -44,7 +44,7 @@ impl Value for u32 {
     }
 
     fn read(&mut self, text: &str) -> Option<()> {
-        text.strip_suffix(".0").unwrap_or(text).parse().ok().map(|value| *self = value)
+        text.trim_suffix(".0").parse().ok().map(|value| *self = value)
     }
 
     fn kind(&self) -> &'static str {

@@ -147,7 +147,7 @@ fn another_size_is_refused_until_a_restart() {
         larger.render(10.0).encode(PixelFormat::Nv12, Range::Limited),
     );
     let error = run.detector.apply(&frame.frame()).unwrap_err();
-    assert!(matches!(error, Error::LayoutChanged { .. }));
+    std::assert_matches!(error, Error::LayoutChanged { .. });
     assert!(
         ["160×120 I420", "200×150 NV12"].iter().all(|layout| error.to_string().contains(layout))
     );

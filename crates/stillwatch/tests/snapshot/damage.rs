@@ -32,7 +32,7 @@ fn each_kind_of_damage_is_refused_with_its_reason() {
         );
         let longer = [&good[..], b"\n"].concat();
         assert_eq!(refusal(&longer), SnapshotError::Overlong { expected: len, given: len + 1 });
-        assert!(matches!(refusal(&with(top_of_a_length, 0x80)), SnapshotError::TooLarge(_)));
+        std::assert_matches!(refusal(&with(top_of_a_length, 0x80)), SnapshotError::TooLarge(_));
         assert_eq!(refusal(&with(40, !good[40])), SnapshotError::Checksum);
 
         let key = good.windows(11).position(|text| text == b"alarm_after").unwrap();

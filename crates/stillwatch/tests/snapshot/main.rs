@@ -130,7 +130,7 @@ fn the_caller_can_choose_the_threads_and_the_cache_still_serves() {
     assert!(
         Detector::restore_with_threads(&many, 1).unwrap().snapshot().unwrap() == tiny_snapshot()
     );
-    assert!(matches!(Detector::restore_with_threads(&many, 0), Err(Error::Config(_))));
+    std::assert_matches!(Detector::restore_with_threads(&many, 0), Err(Error::Config(_)));
 }
 
 #[test]
