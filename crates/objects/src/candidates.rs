@@ -6,7 +6,7 @@ use crate::classifier::{Class, Cues, Figure};
 use crate::look::Look;
 use crate::objects::{admit, renew};
 use crate::owner::Owner;
-use crate::parameters::{LOOK_LIMIT, SAME_SHAPE, STEADY, SURE};
+use crate::parameters::{CLEAR_OUTLINE, LOOK_LIMIT, MOST_GROWTH, SAME_SHAPE, STEADY, SURE, TAKEN};
 use crate::patches::{MAX_PATCHES, Patches, Shape, outline_cues};
 use crate::region::{Region, State};
 use crate::removals::Removals;
@@ -30,6 +30,9 @@ const ARRIVAL: Duration = Duration::from_millis(1000);
 const STILL_THERE: f32 = 0.4;
 /// The most looks that one counts for, however long it was waited for.
 const LONGEST_LOOK: f32 = 3.0;
+const SOLID_SHARE: f32 = 0.75;
+const RESTORE: f32 = 1.0;
+const PLAIN_THING: f32 = 3.0;
 
 /// The scratch space in which candidates are found and measured.
 #[derive(Debug)]
@@ -58,6 +61,18 @@ impl Candidates {
         review.rest.select(review.engine, settings.rest_time, &mut self.patches.pixels);
         if let Some(eligible) = eligible {
             self.patches.pixels.combine(eligible, |pixels, eligible| pixels & eligible);
+        }
+        if settings.tests.outline && review.can_heal(review.size().rect()) {
+            let Review { engine, confidence, feedback, input, .. } = review;
+            let (tolerance, pixels) =
+                ((input.tolerance as f32 * RESTORE) as i16, &mut self.patches.pixels);
+            feedback.any_healed |= confidence.restore(
+                engine,
+                input.views.picture,
+                tolerance,
+                pixels,
+                &mut feedback.healed,
+            );
         }
         self.patches.label(settings.min_area / 2);
         self.patches.split(settings.reach, settings.min_area / 2);
@@ -181,7 +196,8 @@ fn judge(
                 && now.since(region.since) >= settings.patience,
     );
     let verdict = region.evidence.verdict(person).or_else(|| {
-        overdue.then(|| {
+        // There is no hurry about what is still crawling along.
+        (overdue && !(settings.tests.outline && is_moving(review, region))).then(|| {
             if settings.tests.outline { region.evidence.best_guess(person) } else { Class::Scenery }
         })
     });
@@ -192,6 +208,7 @@ fn judge(
             && known.look.likeness(views) > STILL_THERE
     };
     let spared = verdict.is_some_and(|class| class != Class::Object && class != Class::Person)
+        && cues.presence > -1.5 * LOOK_LIMIT
         && regions.iter().any(is_there);
     if spared && shape.share(&review.feedback.owned) > 0.5 {
         renew(review, region, shape, regions);
@@ -202,15 +219,34 @@ fn judge(
             if review.can_heal(region.extent) =>
         {
             // One region can join a ghost and the thing that has left it.
+            let whole =
+                class == Class::Light || class == Class::Scenery && region.evidence.scenery > 0.0;
             let is_thing = |slab: &Outline| {
                 let slab = outline_cues(slab, tolerance);
-                class != Class::Light
-                    && settings.tests.outline
+                settings.tests.outline
                     && slab.presence > LOOK_LIMIT
                     && slab.contrast > 1.5
+                    && (!whole || region.carrier && slab.contrast > PLAIN_THING)
             };
-            let whole = class == Class::Scenery && region.evidence.scenery > 0.0;
-            let healed = heal(review, shape, &outlines, |slab| whole || !is_thing(slab));
+            // Where it is only a guess, the parts that look like a ghost go first.
+            let is_ghost = |slab: &Outline| slab.presence() < -TAKEN;
+            let in_doubt = class == Class::Scenery
+                && !whole
+                && region.carrier
+                && outlines.slabs.iter().any(|(_, slab)| is_ghost(slab));
+            let healed = heal(review, shape, &outlines, |slab| {
+                if in_doubt { is_ghost(slab) } else { !is_thing(slab) }
+            });
+            // A carrier's shadow can outweigh the thing in it, which is then judged by itself.
+            if class == Class::Light
+                && region.carrier
+                && shape.share(review.foreground) < SOLID_SHARE
+            {
+                review.feedback.healed.combine(review.foreground, |healed, solid| healed & !solid);
+            }
+            if class == Class::Ghost && region.evidence.present < -SURE / 2.0 {
+                shape.paint(healed.0, &mut review.feedback.uncovered);
+            }
             if spared {
                 review
                     .feedback
@@ -290,7 +326,11 @@ fn measure(
     let Input { settings, now, views, tolerance, noise, .. } = review.input;
     let mut cues = Cues::default();
     if settings.tests.outline {
-        cues = Cues { carrier: region.carrier, ..outline_cues(outline, tolerance) };
+        cues = outline_cues(outline, tolerance);
+        // Somebody who walks through a pool of light has not brought it.
+        let too_large =
+            region.figure.wholeness > Some(MOST_GROWTH) && cues.contrast < CLEAR_OUTLINE;
+        cues.carrier = region.carrier && !too_large;
         cues.unproven = shape.share(&review.confidence.unproven);
     }
     if settings.tests.light {

@@ -61,9 +61,11 @@ pub struct Figure {
     pub wholeness: Option<f32>,
     /// The share of its probes that change in a second.
     pub fidget: Option<f32>,
+    /// Its area over that of the last mover to come there, while nothing has been seen to go on.
+    pub unparted: Option<f32>,
 }
 
-persist!(Figure { uprightness, stature, wholeness, fidget });
+persist!(Figure { uprightness, stature, wholeness, fidget, unparted });
 
 /// From −1 to 1 as `value` goes from `middle` over `spread` to `middle` times `spread`.
 fn ramp(value: Option<f32>, middle: f32, spread: f32) -> f32 {
@@ -78,11 +80,14 @@ impl Figure {
         // A vehicle is a whole mover too, and as high as a person, but lies low.
         let low = -ramp(self.uprightness, UPRIGHT_RATIO / 2.0, 1.3).min(0.0);
         let shape = |cue: f32| cue.min(1.0 - low).max(PART * cue);
+        // A mover that was far smaller than the region is not what came to rest.
+        let comparable = |ratio: Option<f32>| ratio.filter(|&ratio| ratio < MOST_GROWTH);
         // Things are still, but people can be too.
         FIDGET * ramp(self.fidget, FIDGET_SHARE, 2.5).max(-0.5)
             + UPRIGHT * shape(ramp(self.uprightness, UPRIGHT_RATIO, 1.5))
             + STATURE * shape(ramp(self.stature, STATURE_SHARE, 1.4))
-            + WHOLE_MOVER * shape(ramp(self.wholeness, 0.5, 1.5))
+            + WHOLE_MOVER * shape(ramp(comparable(self.wholeness), 0.5, 1.5))
+            + UNPARTED * shape(ramp(comparable(self.unparted), UNPARTED_SHARE, 1.5).max(0.0))
     }
 
     /// Whether it came by itself, lies low, and is larger than a person would be.
@@ -104,9 +109,11 @@ pub struct Evidence {
     pub scenery: f32,
     /// The share whose background was unproven at the last look.
     pub unproven: f32,
+    /// Whether it has once been sure that something is there.
+    pub confirmed: bool,
 }
 
-persist!(Evidence { present, light, scenery, unproven });
+persist!(Evidence { present, light, scenery, unproven, confirmed });
 
 impl Cues {
     /// The evidence that this look gives for a thing in the frame, and against a ghost.
@@ -140,14 +147,21 @@ impl Cues {
     pub fn removal(&self) -> f32 {
         let light = Self { carrier: false, relit: 0.0, ..*self }.light();
         let faint = 2.0 * (CLEAR_OUTLINE - self.contrast).max(0.0) + light.max(0.0);
-        4.0 * (self.closure[1] - self.closure[0] - LEFT_OUTLINE)
-            - faint * self.unexplained()
-            - self.doubt()
+        let outlined =
+            4.0 * (self.closure[1] - self.closure[0] - LEFT_OUTLINE) - faint * self.unexplained();
+        // On a patterned floor no outline is plain. But no light changes the pattern within it.
+        let fetched = self.carrier && self.pattern == Pattern::Other;
+        let replaced = 4.0 * (-self.presence - LEFT_PATTERN).min(LOOK_LIMIT / 4.0);
+        outlined.max(if fetched { replaced } else { f32::MIN }) - self.doubt()
     }
 
     /// The evidence that the background here is not that of the lasting scene.
     pub fn doubt(&self) -> f32 {
+        // The edge of a shadow travels like a visitor, but what it leaves has the same hue and little contrast.
+        let like_light = (self.hue - 2.0 * self.depth).max(0.0)
+            * (LIGHT_CONTRAST - self.contrast / 2.0).clamp(0.0, 1.0);
         2.0 * (HISTORY * self.history + RELIT * self.relit) * self.unexplained()
+            + RELIT * like_light * (2.0 * self.relit + f32::from(self.pattern != Pattern::Other))
             + 4.0 * SURE * self.unproven
     }
 
@@ -173,13 +187,14 @@ impl Evidence {
         sum(&mut self.light, cues.light() * LOOK_LIMIT / 2.0);
         sum(&mut self.scenery, cues.scenery() * LOOK_LIMIT / 2.0);
         self.unproven = cues.unproven;
+        self.confirmed |= cues.carrier && self.verdict(0.0) == Some(Class::Object);
     }
 
     /// What is still known when the region has changed, and its boxes share this `overlap`.
     pub fn after_change(self, overlap: f32) -> Self {
         let [present, light, scenery] =
             [self.present, self.light, self.scenery].map(|sum| sum * overlap);
-        Self { present, light, scenery, ..self }
+        Self { present, light, scenery, confirmed: self.confirmed && overlap > 0.5, ..self }
     }
 
     /// Whether the region may yet turn out to be an object or a person.
@@ -204,9 +219,14 @@ impl Evidence {
 
     /// The likeliest class, for a region whose time to be judged has run out.
     pub fn best_guess(&self, person: f32) -> Class {
-        if self.light > 0.0 {
+        // Healing somebody into the background costs their luggage too, and waiting costs nothing.
+        let unproven = if self.confirmed { 0.0 } else { self.unproven };
+        let needed = if self.confirmed { 0.0 } else { (2.0 * unproven + 1.0) * SURE / 2.0 };
+        if person > SURE && self.present > unproven * SURE / 2.0 {
+            Class::Person
+        } else if self.light > 0.0 {
             Class::Light
-        } else if self.scenery > 0.0 || self.present < (2.0 * self.unproven + 1.0) * SURE / 2.0 {
+        } else if self.scenery > 0.0 || self.present < needed {
             Class::Scenery
         } else if person > 0.0 {
             Class::Person

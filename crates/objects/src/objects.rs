@@ -1,7 +1,7 @@
 //! Objects: taking one in, watching over it, and noticing when it goes.
 
 use crate::look::Look;
-use crate::parameters::VACANT;
+use crate::parameters::{PARTLY_VACANT, VACANT};
 use crate::patches::Shape;
 use crate::region::{Region, State};
 use crate::removals::Removals;
@@ -19,6 +19,8 @@ const PLAIN_VIEW: f32 = 0.7;
 const GONE: Duration = Duration::from_millis(500);
 /// How long it may then take to turn up close by: with nothing there yet, and with something to judge.
 const TURN_UP: [Duration; 2] = [Duration::from_millis(700), Duration::from_millis(4000)];
+/// How long after an object has taken its shape its owner may first be seen.
+const HIDDEN_OWNER: Duration = Duration::from_millis(10_000);
 /// How long the camera may look elsewhere.
 pub const OUT_OF_VIEW: Duration = Duration::from_millis(15_000);
 
@@ -123,6 +125,7 @@ pub fn admit(
             Region {
                 id: review.next_id(),
                 state: State::Object,
+                whole: now,
                 label: new.label.or(label),
                 ..*new
             },
@@ -150,7 +153,8 @@ pub fn admit(
         }
         Relation::Detail => {}
     }
-    (known.extent, known.seen, known.occupied) = (known.extent.union(new.extent), now, now);
+    (known.extent, known.seen, known.occupied, known.whole) =
+        (known.extent.union(new.extent), now, now, now);
     let bold = if relation == Relation::Same { new.look.bold } else { known.look.bold };
     if relation != Relation::Detail || known.bounds.overlaps(new.bounds) {
         known.set_look(
@@ -202,6 +206,8 @@ enum Fate {
     Leaves,
     /// It has gone from a place whose light has drifted, and whose pixels become background.
     Uncovers,
+    /// Part of it has gone. The rest keeps its timers, and is outlined afresh.
+    Shrinks,
     Absorbed,
     Forgotten(ClearReason),
 }
@@ -228,13 +234,13 @@ pub fn review(review: &mut Review<'_>, regions: &mut Vec<Region>, removals: &mut
             State::OutOfView if now.since(regions[at].occupied) < OUT_OF_VIEW => Fate::Stays,
             State::OutOfView => Fate::Forgotten(ClearReason::LostView),
         };
-        if matches!(fate, Fate::Leaves | Fate::Uncovers | Fate::Absorbed) {
+        if matches!(fate, Fate::Leaves | Fate::Shrinks | Fate::Uncovers | Fate::Absorbed) {
             regions[at].state = State::Gone;
             let others = regions.iter().filter(|other| other.is_object()).map(|other| other.bounds);
-            review.release(extent, others, !matches!(fate, Fate::Leaves));
+            review.release(extent, others, matches!(fate, Fate::Uncovers | Fate::Absorbed));
         }
         let reason = match fate {
-            Fate::Stays => continue,
+            Fate::Stays | Fate::Shrinks => continue,
             Fate::Leaves | Fate::Uncovers => {
                 removals.expect(extent, now);
                 continue;
@@ -261,9 +267,20 @@ fn watch(review: &mut Review<'_>, object: &mut Region) -> Fate {
         let relit = view.vacant < VACANT && view.vacant_or_lit > PLAIN_VIEW;
         return if relit && review.can_heal(object.bounds) { Fate::Uncovers } else { Fate::Leaves };
     }
+    if view.vacant < PARTLY_VACANT || view.shown < PLAIN_VIEW / 2.0 || object.alarm.is_some() {
+        object.whole = now;
+    } else if now.since(object.whole) >= 2 * GONE {
+        return Fate::Shrinks;
+    }
     if object.state == State::Object {
         if core::mem::take(&mut object.seeks_owner) {
             object.owner = review.find_owner_among(object, review.input.trails.iter());
+        }
+        // Whoever has parted from it unseen may just have been hidden behind it.
+        if object.owner.is_some_and(|owner| owner.is_unseen())
+            && now.since(object.formed) < HIDDEN_OWNER
+        {
+            object.owner = review.find_owner(object).or(object.owner);
         }
         review.attend(object);
         if !review.is_crossed(object) && view.shown >= PLAIN_VIEW / 2.0 {

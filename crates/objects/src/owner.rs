@@ -15,6 +15,8 @@ const SEARCH: f32 = 0.15;
 const SPEED: f32 = 1.2;
 /// What a pixel of another colour counts. Light changes, and people turn round.
 const STRANGE: f32 = 0.25;
+/// Whoever is followed is still the owner while this share of their colours agrees.
+const KEPT_LIKENESS: f32 = 0.45;
 /// Somebody is the owner come back if this share of their colours agrees, and they stay for this long:
 /// just after the owner was lost, which may have been a slip, and later, when strangers stop there too.
 const LIKENESS: f32 = 0.65;
@@ -123,6 +125,11 @@ impl Owner {
         })
     }
 
+    /// Whether no more is known than that there was somebody.
+    pub fn is_unseen(&self) -> bool {
+        self.area == 0.0
+    }
+
     /// Whether they have gone from the object.
     // Inlined, it is tested before the `Option` around it, and a host's valgrind reports that.
     #[inline(never)]
@@ -133,6 +140,12 @@ impl Owner {
     /// Whether somebody has stopped by who may turn out to be the owner.
     pub fn may_be_back(&self) -> bool {
         self.back_for >= SLIP
+    }
+
+    /// The share of the colours that `mass` has in common with the owner.
+    fn likeness(&self, mass: &Mass) -> f32 {
+        let shares = mass.colours.iter().zip(self.colours);
+        shares.map(|(seen, own)| seen.min(f32::from(own) / 255.0)).sum()
     }
 
     /// Follows the owner over the `elapsed` time. They are near within `distance` of their heights, and have
@@ -148,7 +161,12 @@ impl Owner {
         let mass = if self.near {
             let margin = (SEARCH + SPEED * elapsed.as_secs_f32()).min(1.0) * self.height as f32;
             let own = |colour: usize| if self.colours[colour] > 4 { 1.0 } else { STRANGE };
-            around.weigh(self.bounds.grown(margin as usize, size), around.mask, own)
+            let mass = around.weigh(self.bounds.grown(margin as usize, size), around.mask, own);
+            // A passer-by who crosses the owner's path does not take their place.
+            Mass {
+                area: if self.likeness(&mass) > KEPT_LIKENESS { mass.area } else { 0.0 },
+                ..mass
+            }
         } else {
             // Passers-by keep no pixel still for long.
             let mass = around.weigh(
@@ -156,9 +174,7 @@ impl Owner {
                 around.still,
                 |_| 1.0,
             );
-            let shares = mass.colours.iter().zip(self.colours);
-            let likeness: f32 = shares.map(|(seen, own)| seen.min(f32::from(own) / 255.0)).sum();
-            let back = likeness > LIKENESS && mass.area > 2.0 * OWNER_SHARE * self.area;
+            let back = self.likeness(&mass) > LIKENESS && mass.area > 2.0 * OWNER_SHARE * self.area;
             self.back_for =
                 if back { self.back_for.saturating_add(elapsed) } else { Duration::ZERO };
             if self.back_for < if away < 3 * SLIP { SLIP } else { RETURN } {

@@ -47,6 +47,11 @@ pub const STATURE: f32 = 1.5;
 pub const STATURE_SHARE: f32 = 0.7;
 /// For a person: a whole mover stopped there, or started from there.
 pub const WHOLE_MOVER: f32 = 1.5;
+/// For a person: nothing has gone on from there since a mover came, of whose area it has this share or more.
+pub const UNPARTED: f32 = 2.5;
+pub const UNPARTED_SHARE: f32 = 0.3;
+/// No region is a mover that had less than its area over this.
+pub const MOST_GROWTH: f32 = 2.0;
 
 /// How much less a small or squat figure counts against a person. It may be part of one.
 pub const PART: f32 = 0.3;
@@ -55,10 +60,15 @@ pub const PART: f32 = 0.3;
 pub const EXPLAINED: f32 = 0.5;
 /// For a removal: the share of the outline that is an edge in the background alone is more than this.
 pub const LEFT_OUTLINE: f32 = 0.45;
+/// For a removal: a visitor has left another pattern, and this much of the outline's contrast is in the background.
+pub const LEFT_PATTERN: f32 = 0.35;
+pub const LIGHT_CONTRAST: f32 = 3.0;
 
 /// A region has moved or been replaced when its boxes overlap by less than this.
 pub const SAME_SHAPE: f32 = 0.7;
 /// An object has left its place when this share of it shows the background.
 pub const VACANT: f32 = 0.4;
+/// It is outlined afresh when this share does: part of it was somebody who has walked off.
+pub const PARTLY_VACANT: f32 = 0.12;
 /// An owner is lost when less than this share of them is found.
 pub const OWNER_SHARE: f32 = 0.2;

@@ -2,8 +2,7 @@
 
 use core::time::Duration;
 use stillwatch_compute::persist;
-use stillwatch_frame::{BAND_ROWS, Rect, Size};
-use stillwatch_gmm_core::LightChange;
+use stillwatch_frame::{Rect, Size};
 use stillwatch_track::Trail;
 
 const ROWS: usize = 16;
@@ -18,10 +17,10 @@ const KNOWN: u8 = 6;
 const ONE_CHANGE: u32 = 5;
 const CHANGE_MEMORY: f32 = 600.0;
 
+/// A blob is travelling for this long after it has last made way.
+const TRAVELLING: Duration = Duration::from_millis(300);
 /// A change of light leaves its traces for this many seconds.
 const RELIT_MEMORY: u32 = 15;
-/// A smaller one, in 4,096ths, leaves none.
-const FAINT_LIGHT: u16 = 160;
 
 /// The usual height of the walkers whose feet are in each row of the view.
 #[derive(Clone, Debug, Default)]
@@ -73,9 +72,12 @@ struct Changes {
     last: u32,
     /// The same for the last change of light.
     relit: u32,
+    /// When something last travelled through the cell, and its usual area.
+    crossed: Duration,
+    traveller: f32,
 }
 
-persist!(Changes { earlier, last, relit });
+persist!(Changes { earlier, last, relit, crossed, traveller });
 
 impl Changes {
     fn count(self, second: u32) -> f32 {
@@ -102,6 +104,14 @@ fn cell(x: usize, y: usize, size: Size) -> usize {
     along(y, ROWS, size.height) * COLUMNS + along(x, COLUMNS, size.width)
 }
 
+/// Every cell that `bounds` touches.
+fn cells_under(bounds: Rect, size: Size) -> impl Iterator<Item = usize> {
+    let first = cell(bounds.x, bounds.y, size);
+    let last = cell(bounds.right().saturating_sub(1), bounds.bottom().saturating_sub(1), size);
+    (first / COLUMNS..last / COLUMNS + 1)
+        .flat_map(move |row| row * COLUMNS + first % COLUMNS..row * COLUMNS + last % COLUMNS + 1)
+}
+
 /// The cells of nine points across `bounds`.
 fn cells(bounds: Rect, size: Size) -> impl Iterator<Item = usize> {
     Size::new(bounds.width, bounds.height)
@@ -124,15 +134,39 @@ impl History {
         }
     }
 
-    /// Notes the `changes` of light, for each block of each band in turn.
-    pub fn note_light(&mut self, changes: &[LightChange], size: Size, now: Duration) {
-        for (band, changes) in changes.chunks(size.row_blocks()).enumerate() {
-            for (column, gain) in changes.iter().flat_map(|change| change.gain).enumerate() {
-                if gain != 0 && gain.abs_diff(LightChange::ONE) > FAINT_LIGHT {
-                    self.0[cell(column * BAND_ROWS, band * BAND_ROWS, size)].relit = second(now);
-                }
+    /// Notes the cells through which anything is travelling.
+    pub fn note_travellers(&mut self, trails: &[Trail], size: Size, now: Duration) {
+        for trail in trails
+            .iter()
+            .filter(|trail| trail.since_journey.is_some_and(|since| since < TRAVELLING))
+        {
+            for cell in cells_under(trail.blob.bounds, size) {
+                (self.0[cell].crossed, self.0[cell].traveller) = (now, trail.usual_area);
             }
         }
+    }
+
+    /// The usual area of what last travelled into `bounds`, unless anything has been seen to go on from there.
+    pub fn last_arrival(&self, bounds: Rect, area: usize, size: Size) -> Option<f32> {
+        let latest = |cells: &mut dyn Iterator<Item = usize>| {
+            cells.map(|cell| self.0[cell]).max_by_key(|cell| cell.crossed)
+        };
+        let arrival = latest(&mut cells_under(bounds, size))?;
+        let around = bounds.grown(bounds.width.max(bounds.height), size);
+        // At the picture's edge, one can leave unseen.
+        let enclosed = bounds.grown(size.width / COLUMNS, size).area()
+            == (bounds.width + 2 * (size.width / COLUMNS))
+                * (bounds.height + 2 * (size.width / COLUMNS));
+        let stayed = latest(&mut cells_under(around, size))?.crossed <= arrival.crossed;
+        ((enclosed || 3 * area > 2 * arrival.traveller as usize)
+            && stayed
+            && arrival.traveller > 0.0)
+            .then_some(arrival.traveller)
+    }
+
+    /// Notes that the light has changed at this pixel.
+    pub fn note_light(&mut self, x: usize, y: usize, size: Size, now: Duration) {
+        self.0[cell(x, y, size)].relit = second(now);
     }
 
     /// Notes that the pixels within `bounds` were found to be in another light.

@@ -145,11 +145,12 @@ impl StaticObjects {
                 extent,
                 seen: now,
                 occupied: now,
+                whole: now,
                 evidence: Evidence {
                     present: 2.0 * SURE,
                     light: -2.0 * SURE,
                     scenery: -2.0 * SURE,
-                    unproven: 0.0,
+                    ..Evidence::default()
                 },
                 owner: record.owner_left.map(|_| Owner::default()),
                 dismissed: record.dismissed,

@@ -83,6 +83,8 @@ pub struct Region {
     /// When it was last seen, and when its place was last not empty.
     pub(crate) seen: Moment,
     pub(crate) occupied: Moment,
+    /// When no part of its place was last empty.
+    pub(crate) whole: Moment,
     /// When it was last in view with nobody crossing it.
     pub(crate) clear: Moment,
     pub(crate) opinion: Opinion,
@@ -127,6 +129,7 @@ persist!(Region {
     first_extent,
     seen,
     occupied,
+    whole,
     clear,
     opinion,
     evidence,

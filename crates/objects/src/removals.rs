@@ -195,7 +195,7 @@ impl Removals {
                     .leaver
                     .filter(|_| !removal.carrier)
                     .map(|usual| area as f32 / usual.max(1.0)),
-                fidget: None,
+                ..Figure::default()
             };
             let person = if settings.tests.people { figure.person().max(0.0) } else { 0.0 };
             let size = if settings.tests.outline {

@@ -14,6 +14,8 @@ use stillwatch_track::Trail;
 
 /// A blob is passing by for this long after it has last travelled.
 const PASSING: Duration = Duration::from_millis(2000);
+/// A blob that holds a region holds its owner too if it is this many times as large.
+const BYSTANDER: f32 = 2.5;
 
 /// What the stage wants of the background model.
 #[derive(Debug)]
@@ -23,6 +25,8 @@ pub struct Feedback {
     /// Pixels that must not be learnt: those of objects, and of what may turn out to be one.
     pub held: Bitmap,
     pub(crate) healed: Bitmap,
+    /// Those of them that were plainly a ghost.
+    pub(crate) uncovered: Bitmap,
     pub(crate) any_healed: bool,
 }
 
@@ -31,7 +35,13 @@ persist!(Feedback { owned, held });
 impl Feedback {
     pub(crate) fn new(memory: &mut Memory, size: Size) -> Result<Self, OutOfMemory> {
         let mut bitmap = || Bitmap::new(memory, size);
-        Ok(Self { owned: bitmap()?, held: bitmap()?, healed: bitmap()?, any_healed: false })
+        Ok(Self {
+            owned: bitmap()?,
+            held: bitmap()?,
+            healed: bitmap()?,
+            uncovered: bitmap()?,
+            any_healed: false,
+        })
     }
 
     /// The pixels at which the last frame shows the background, if the model has any wrong.
@@ -49,7 +59,7 @@ pub struct Review<'a> {
     /// The time since the last review.
     pub interval: Duration,
     pub rest: &'a mut Rest,
-    pub confidence: &'a BackgroundConfidence,
+    pub confidence: &'a mut BackgroundConfidence,
     pub heights: &'a Heights,
     pub history: &'a mut History,
     pub feedback: &'a mut Feedback,
@@ -103,7 +113,11 @@ impl Review<'_> {
 
     /// The mover that is with a region now, if there is more to it than the region.
     pub fn find_owner(&self, region: &Region) -> Option<Owner> {
-        self.find_owner_among(region, self.movers_at(region.extent))
+        // Somebody who has long stood there no longer counts as a mover.
+        let beside = self.input.trails.iter().filter(|Trail { blob, .. }| {
+            blob.bounds.overlaps(region.extent) && blob.area as f32 > BYSTANDER * region.area as f32
+        });
+        self.find_owner_among(region, self.movers_at(region.extent).chain(beside))
     }
 
     /// The same among `trails`, whether they have been seen to move or not.
@@ -132,6 +146,8 @@ impl Review<'_> {
 
     /// Follows a region's owner, who stops its timer while they are near.
     pub fn attend(&self, region: &mut Region) {
+        let arrival = self.history.last_arrival(region.extent, region.area, self.size());
+        region.figure.unparted = arrival.map(|usual| region.area as f32 / usual);
         let (around, distance) = (self.surroundings(region), self.input.settings.owner_distance);
         if let Some(person) = region.opinion.owner.take() {
             region.owner = Owner::find(

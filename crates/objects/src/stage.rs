@@ -13,7 +13,7 @@ use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Engine, Memory, OutOfMemory, Throttle, persist};
 use stillwatch_event::ClearReason;
-use stillwatch_frame::{Bitmap, Rect, Size};
+use stillwatch_frame::{BAND_ROWS, Bitmap, Rect, Size};
 use stillwatch_gmm_core::LightChange;
 use stillwatch_region::{RankFilter, Views};
 
@@ -25,6 +25,9 @@ pub const MAX_REPORTS: usize = MAX_OBJECTS + MAX_REMOVALS;
 const WIDE_SHARE: f32 = 0.5;
 /// This part of the reach around what is held is held too.
 const HELD_PART: usize = 2;
+/// The shares by which one place must be relit for that to leave traces, and for it to be a possible mistake.
+const FAINT_LIGHT: f32 = 0.04;
+const DOUBTFUL_LIGHT: f32 = 0.3;
 /// Time between updates of the pixels' timers.
 const TIMING_INTERVAL: Duration = Duration::from_millis(80);
 /// A background this young still holds whatever moved in its first frame, so every update is reviewed.
@@ -83,6 +86,7 @@ impl StaticObjects {
         self.reports.clear();
         if core::mem::take(&mut self.feedback.any_healed) {
             self.feedback.healed.fill(false);
+            self.feedback.uncovered.fill(false);
         }
         if input.unsettled {
             return &self.reports;
@@ -97,6 +101,7 @@ impl StaticObjects {
             return &self.reports;
         };
         let (foreground, input) = (input.views.mask, Input { elapsed, ..input });
+        let Views { picture, background, .. } = input.views;
         self.lit.copy_from(foreground);
         input.lit.iter().for_each(|lit| self.lit.combine(lit, |mask, lit| mask | lit));
         RankFilter::sampled(input.settings.reach, WIDE_SHARE).vote(
@@ -106,7 +111,7 @@ impl StaticObjects {
         );
         self.widened.combine(foreground, |widened, mask| widened | mask);
         let input = Input { views: Views { mask: &self.widened, ..input.views }, ..input };
-        let (picture, tolerance) = (input.views.picture, input.tolerance.min(255) as i16);
+        let tolerance = input.tolerance.min(255) as i16;
         self.rest.update(
             engine,
             rest::Step { picture, novel: &self.widened, elapsed: input.elapsed, tolerance },
@@ -119,6 +124,7 @@ impl StaticObjects {
         let interval = core::mem::take(&mut self.waited);
         self.confidence.update(engine, &self.widened, interval, input.settings.warm_up);
         self.heights.learn(input.trails, foreground.size());
+        self.history.note_travellers(input.trails, foreground.size(), input.now.watched);
         let Self { rest, confidence, heights, history, feedback, last_id, reports, .. } = self;
         let mut review = Review {
             engine,
@@ -149,7 +155,7 @@ impl StaticObjects {
         RankFilter::any(reach.div_ceil(HELD_PART)).vote(engine, &self.feedback.held, &mut self.lit);
         core::mem::swap(&mut self.feedback.held, &mut self.lit);
         if let Some(healed) = self.feedback.healed() {
-            self.confidence.note_healing(healed);
+            self.confidence.note_healing(background, healed, &self.feedback.uncovered);
             self.rest.forget(healed);
         }
         &self.reports
@@ -207,9 +213,25 @@ impl StaticObjects {
         self.last_id = self.last_id.max(id);
     }
 
-    /// Follows a change of light, with the `changes` that the background has just been given.
-    pub fn relight(&mut self, engine: &Engine, changes: &[LightChange], now: Moment) {
-        self.history.note_light(changes, self.lit.size(), now.watched);
+    /// Follows a change of light, with the `changes` that the background has just been given. Their mean
+    /// gain is `overall`.
+    pub fn relight(&mut self, engine: &Engine, changes: &[LightChange], overall: f32, now: Moment) {
+        let size = self.lit.size();
+        for (band, changes) in changes.chunks(size.row_blocks()).enumerate() {
+            let gains = changes.iter().flat_map(|change| change.gain).enumerate();
+            for (column, gain) in gains.filter(|&(_, gain)| gain != 0) {
+                let gain = f32::from(gain) / f32::from(LightChange::ONE);
+                // A change of exposure is the same everywhere, and leaves no traces.
+                let local = (gain - 1.0).abs().min((gain - overall).abs());
+                let cell = Rect::new(column * BAND_ROWS, band * BAND_ROWS, BAND_ROWS, BAND_ROWS);
+                if local > FAINT_LIGHT {
+                    self.history.note_light(cell.x, cell.y, size, now.watched);
+                }
+                if local > DOUBTFUL_LIGHT {
+                    self.confidence.doubt(cell);
+                }
+            }
+        }
         self.rest.relight(engine, changes);
     }
 

@@ -25,7 +25,7 @@ fn ghost() -> Cues {
 fn figure(uprightness: f32, stature: f32, wholeness: f32, fidget: f32) -> Figure {
     let [uprightness, stature, wholeness, fidget] =
         [uprightness, stature, wholeness, fidget].map(Some);
-    Figure { uprightness, stature, wholeness, fidget }
+    Figure { uprightness, stature, wholeness, fidget, unparted: None }
 }
 
 /// The first verdict, and the looks that it took.

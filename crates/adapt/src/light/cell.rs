@@ -21,6 +21,8 @@ const GRADUAL_TINT: f32 = 5.0;
 /// No lamp or white balance tints by more than this share of the luma, which counts as at least dark.
 const MOST_TINT: f32 = 0.2;
 const DARK: f32 = 8.0;
+/// What darkens one place to less than this at once is more likely a dark coat than a shadow.
+const DEEPEST: f32 = 0.4;
 /// Two cells are lit alike when their gains are within this factor.
 pub const ALIKE: f32 = 1.15;
 /// The gains that fixed point can apply in one frame.
@@ -190,6 +192,11 @@ impl Sighting<'_> {
             }
             _ if steady => Reading::Steady,
             Pattern::Plain if !(gradual || self.recoloured || light.is_like(overall)) => {
+                Reading::Doubtful
+            }
+            _ if light.gain < DEEPEST
+                && !(gradual || self.recoloured || light.is_like(overall)) =>
+            {
                 Reading::Doubtful
             }
             _ if !gradual && patch.gain < 1.0 && !self.recoloured => Reading::Shaded,

@@ -341,7 +341,7 @@ fn measure(
                 let patch = patch.filter(|_| usize::from(hidden) < HIDDEN);
                 let unknown = Cell { reading: Reading::Unknown, ..Cell::STEADY };
                 *cell = Cell {
-                    solid: usize::from(foreground) >= SOLID,
+                    solid: usize::from(foreground) >= SOLID || usize::from(hidden) >= HIDDEN,
                     ..patch.map_or(unknown, |patch| seen.read(&patch))
                 };
                 if matches!(cell.reading, Reading::Changed | Reading::Shaded) {

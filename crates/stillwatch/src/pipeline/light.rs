@@ -2,15 +2,17 @@
 
 use super::Step;
 use super::camera::Camera;
+use super::movement::is_thick;
 use super::plan::Plan;
 use super::segmenter::Segmenter;
 use core::time::Duration;
 use stillwatch_adapt::{Illumination, Sighting, scaled_length};
 use stillwatch_compute::{Engine, Memory, OutOfMemory, Throttle, dispatch, persist};
-use stillwatch_frame::Bitmap;
+use stillwatch_frame::{Bitmap, Size};
 use stillwatch_gmm_core::{LightChange, Segmentation};
 use stillwatch_models::Models;
 use stillwatch_region::RankFilter;
+use stillwatch_track::Trail;
 
 /// How far around the last mask the background is hidden at a switch to or from infrared, at 320×240.
 const MARGIN: f32 = 3.0;
@@ -19,6 +21,10 @@ const STEADY_INTERVAL: Duration = Duration::from_millis(120);
 const CHANGING_INTERVAL: Duration = Duration::from_millis(80);
 /// The light is estimated at once when this further share of the view is unexplained.
 const SURGE: f32 = 0.03;
+/// A visitor's box is no more than this share of the view. It hides the background, and so does this
+/// share of its shorter side around it.
+const LARGEST_VISITOR: f32 = 0.3;
+const VISITOR_MARGIN: f32 = 0.3;
 
 #[derive(Debug)]
 pub struct Relighting {
@@ -68,6 +74,7 @@ impl Relighting {
         models: &Models,
         Segmenter { raw, mask: last_mask, .. }: &Segmenter,
         held: Option<&Bitmap>,
+        trails: &[Trail],
     ) -> bool {
         self.brightening = 1.0;
         let Some(survey) = &camera.survey else { return false };
@@ -93,6 +100,12 @@ impl Relighting {
         }
         for pixels in [Some(&models.protected), held, camera.blind()].into_iter().flatten() {
             self.hidden.combine(pixels, |hidden, pixels| hidden | pixels);
+        }
+        // Plain clothes can pass for a shadow, and a walker's own shadow goes with them.
+        let size = step.plan.size;
+        for Trail { blob, .. } in trails.iter().filter(|trail| is_visitor(trail, size)) {
+            let margin = VISITOR_MARGIN * blob.bounds.width.min(blob.bounds.height) as f32;
+            self.hidden.fill_rect(blob.bounds.grown(margin as usize, size), true);
         }
         let seen = Sighting {
             picture,
@@ -128,4 +141,11 @@ impl Relighting {
     pub fn explained(&self) -> &Bitmap {
         &self.pixels
     }
+}
+
+/// Whether a blob has come from elsewhere, and is not the edge of a creeping shadow.
+fn is_visitor(Trail { blob, since_journey, .. }: &Trail, size: Size) -> bool {
+    since_journey.is_some()
+        && (blob.moving || is_thick(blob, size))
+        && (blob.bounds.area() as f32) < LARGEST_VISITOR * size.area() as f32
 }

@@ -158,7 +158,8 @@ impl Pipeline {
 
     /// Compares the picture with the background, in the picture's light.
     fn classify(&mut self, step: Step<'_>) {
-        let Self { camera, models, light, segmenter, statics, learning_paused, .. } = self;
+        let Self { camera, models, light, segmenter, movement, statics, learning_paused, .. } =
+            self;
         if !*learning_paused {
             camera.show_unignored(|picture, pixels| models.heal(step.engine, picture, pixels));
         }
@@ -167,7 +168,8 @@ impl Pipeline {
         segmenter.classify(step.engine, camera, models);
         let Some(light) = light else { return };
         let held = feedback(statics).map(|feedback| &feedback.held);
-        if !light.estimate(step, camera, models, segmenter, held) {
+        let trails = movement.as_ref().map_or(&[][..], |movement| movement.blobs.trails());
+        if !light.estimate(step, camera, models, segmenter, held, trails) {
             return;
         }
         if *learning_paused {
@@ -177,7 +179,7 @@ impl Pipeline {
         light.apply(step.engine, camera, models);
         let changes = light.changes();
         if let Some(statics) = statics {
-            statics.relight(step.engine, changes, step.now);
+            statics.relight(step.engine, changes, light.brightening(), step.now);
             if camera.recoloured {
                 statics.doubt_background();
             }

@@ -8,7 +8,7 @@ use super::tracking::Tracking;
 use core::time::Duration;
 use stillwatch_adapt::scaled_length;
 use stillwatch_compute::{Memory, OutOfMemory, persist};
-use stillwatch_frame::{Bitmap, Picture};
+use stillwatch_frame::{Bitmap, Picture, Size};
 use stillwatch_gmm_core::Segmentation;
 use stillwatch_objects::{Moment, StaticObjects};
 use stillwatch_track::{Blob, Blobs, Sight, Trail};
@@ -40,14 +40,18 @@ pub struct View<'a> {
     pub elapsed: Duration,
 }
 
+/// Whether a blob is too thick to be the edge of a creeping shadow.
+pub fn is_thick(Blob { bounds, area, .. }: &Blob, size: Size) -> bool {
+    *area > scaled_length(EDGE, size) * bounds.width.max(bounds.height)
+}
+
 impl View<'_> {
     /// Whether a blob may be what is left over at the hard edge of a change of light.
     fn may_be_light(&self, trail: &Trail) -> bool {
         let (Blob { bounds, area, .. }, size) = (trail.blob, self.mask.size());
         let around = bounds.grown(scaled_length(LIT_MARGIN, size), size);
         let lit = self.raw.shadow.count_in(around) + self.raw.highlight.count_in(around);
-        let edge = scaled_length(EDGE, size) * bounds.width.max(bounds.height);
-        let thick = area > edge;
+        let thick = is_thick(&trail.blob, size);
         if trail.since_journey.is_some() && lit <= if thick { area } else { area / 3 }
             || thick && (trail.creeps() || area > size.area() / 8)
         {
