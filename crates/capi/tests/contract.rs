@@ -15,8 +15,14 @@ fn run(command: &mut Command) {
 }
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
-    // Cargo puts the library beside this test. Some runners give each test a process.
-    let library = env::current_exe().unwrap().with_file_name("libstillwatch_capi.so");
+    // Cargo gives this test and the library a folder each, under their package's.
+    let folders = env::current_exe().unwrap().ancestors().nth(3).unwrap().read_dir().unwrap();
+    let library = folders
+        .map(|folder| folder.unwrap().path().join("out/libstillwatch_capi.so"))
+        .filter(|library| library.exists())
+        .max_by_key(|library| library.metadata().unwrap().modified().unwrap())
+        .unwrap();
+    // Some runners give each test a process.
     let built =
         Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("contract-{}", std::process::id()));
     run(Command::new("cc")

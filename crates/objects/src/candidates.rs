@@ -6,18 +6,18 @@ use crate::classifier::{Class, Cues, Figure};
 use crate::look::Look;
 use crate::objects::{admit, renew};
 use crate::owner::Owner;
-use crate::parameters::{CLEAR_OUTLINE, LOOK_LIMIT, MOST_GROWTH, SAME_SHAPE, STEADY, SURE, TAKEN};
+use crate::parameters::{CLEAR_OUTLINE, LOOK_LIMIT, MOST_GROWTH, SAME_SHAPE, STEADY, SURE};
 use crate::patches::{MAX_PATCHES, Patches, Shape, outline_cues};
 use crate::region::{Region, State};
 use crate::removals::Removals;
 use crate::review::Review;
-use crate::{Input, REVIEW_INTERVAL};
+use crate::{Input, REVIEW_INTERVAL, healing};
 use alloc::vec::Vec;
 use core::time::Duration;
 use stillwatch_compute::{Memory, OutOfMemory};
 use stillwatch_frame::{Bitmap, Rect, Size};
 use stillwatch_region::assignment::{TwoWay, overlap_cost};
-use stillwatch_region::{Chamfer, Outline, Outlines, Verdict};
+use stillwatch_region::{Chamfer, Outline, Verdict};
 use stillwatch_track::translation;
 
 /// Cells along each side of the chamfer window. A larger region is reduced to fit.
@@ -26,13 +26,11 @@ const WINDOW: usize = 48;
 const CLEAR_VIEW: f32 = 0.7;
 /// For this long after a region takes its shape, a mover beside it may be what brought it.
 const ARRIVAL: Duration = Duration::from_millis(1000);
-/// An object is still there while the frame correlates with its look by more than this.
-const STILL_THERE: f32 = 0.4;
+/// An object is still there while the frame correlates with its look by more than this: as a rule,
+/// and where its outline is a ghost's.
+const STILL_THERE: [f32; 2] = [0.4, 0.65];
 /// The most looks that one counts for, however long it was waited for.
 const LONGEST_LOOK: f32 = 3.0;
-const SOLID_SHARE: f32 = 0.75;
-const RESTORE: f32 = 1.0;
-const PLAIN_THING: f32 = 3.0;
 
 /// The scratch space in which candidates are found and measured.
 #[derive(Debug)]
@@ -62,18 +60,7 @@ impl Candidates {
         if let Some(eligible) = eligible {
             self.patches.pixels.combine(eligible, |pixels, eligible| pixels & eligible);
         }
-        if settings.tests.outline && review.can_heal(review.size().rect()) {
-            let Review { engine, confidence, feedback, input, .. } = review;
-            let (tolerance, pixels) =
-                ((input.tolerance as f32 * RESTORE) as i16, &mut self.patches.pixels);
-            feedback.any_healed |= confidence.restore(
-                engine,
-                input.views.picture,
-                tolerance,
-                pixels,
-                &mut feedback.healed,
-            );
-        }
+        healing::restore(review, &mut self.patches.pixels);
         self.patches.label(settings.min_area / 2);
         self.patches.split(settings.reach, settings.min_area / 2);
         self.pair(review, regions);
@@ -205,10 +192,10 @@ fn judge(
     let is_there = |known: &Region| {
         known.is_object()
             && known.extent.overlaps(region.extent)
-            && known.look.likeness(views) > STILL_THERE
+            && known.look.likeness(views)
+                > STILL_THERE[usize::from(cues.presence < -1.5 * LOOK_LIMIT)]
     };
     let spared = verdict.is_some_and(|class| class != Class::Object && class != Class::Person)
-        && cues.presence > -1.5 * LOOK_LIMIT
         && regions.iter().any(is_there);
     if spared && shape.share(&review.feedback.owned) > 0.5 {
         renew(review, region, shape, regions);
@@ -218,35 +205,7 @@ fn judge(
         Some(class @ (Class::Ghost | Class::Light | Class::Scenery))
             if review.can_heal(region.extent) =>
         {
-            // One region can join a ghost and the thing that has left it.
-            let whole =
-                class == Class::Light || class == Class::Scenery && region.evidence.scenery > 0.0;
-            let is_thing = |slab: &Outline| {
-                let slab = outline_cues(slab, tolerance);
-                settings.tests.outline
-                    && slab.presence > LOOK_LIMIT
-                    && slab.contrast > 1.5
-                    && (!whole || region.carrier && slab.contrast > PLAIN_THING)
-            };
-            // Where it is only a guess, the parts that look like a ghost go first.
-            let is_ghost = |slab: &Outline| slab.presence() < -TAKEN;
-            let in_doubt = class == Class::Scenery
-                && !whole
-                && region.carrier
-                && outlines.slabs.iter().any(|(_, slab)| is_ghost(slab));
-            let healed = heal(review, shape, &outlines, |slab| {
-                if in_doubt { is_ghost(slab) } else { !is_thing(slab) }
-            });
-            // A carrier's shadow can outweigh the thing in it, which is then judged by itself.
-            if class == Class::Light
-                && region.carrier
-                && shape.share(review.foreground) < SOLID_SHARE
-            {
-                review.feedback.healed.combine(review.foreground, |healed, solid| healed & !solid);
-            }
-            if class == Class::Ghost && region.evidence.present < -SURE / 2.0 {
-                shape.paint(healed.0, &mut review.feedback.uncovered);
-            }
+            let healed = healing::heal_region(review, region, class, shape, &outlines);
             if spared {
                 review
                     .feedback
@@ -284,10 +243,7 @@ fn judge(
                 && settings.tests.outline
                 && review.can_heal(region.extent) =>
         {
-            heal(review, shape, &outlines, |slab| {
-                let slab = outline_cues(slab, tolerance);
-                slab.present() < -LOOK_LIMIT && slab.contrast > 2.5
-            });
+            healing::heal_ghostly_parts(review, shape, &outlines);
             true
         }
         _ => true,
@@ -409,20 +365,4 @@ fn watch_figure(review: &Review<'_>, region: &mut Region, shape: Shape<'_>, bold
         region.clear = now;
         region.note_fidgeting(&region.look.compare(views, review.foreground, tolerance), now);
     }
-}
-
-/// Heals the `chosen` slabs of a patch. Returns the box and the number of the healed pixels.
-fn heal(
-    review: &mut Review<'_>,
-    shape: Shape<'_>,
-    outlines: &Outlines,
-    chosen: impl Fn(&Outline) -> bool,
-) -> (Rect, usize) {
-    let (mut bounds, mut area) = (None::<Rect>, 0);
-    for &(slab, _) in outlines.slabs.iter().filter(|(_, outline)| chosen(outline)) {
-        area += shape.paint(slab, &mut review.feedback.healed);
-        bounds = Some(bounds.map_or(slab, |bounds| bounds.union(slab)));
-    }
-    review.feedback.any_healed |= area > 0;
-    (bounds.unwrap_or_default().intersection(outlines.core), area)
 }

@@ -82,12 +82,16 @@ impl Figure {
         let shape = |cue: f32| cue.min(1.0 - low).max(PART * cue);
         // A mover that was far smaller than the region is not what came to rest.
         let comparable = |ratio: Option<f32>| ratio.filter(|&ratio| ratio < MOST_GROWTH);
+        // A bag that was thrown has come by itself too, but it never stirs again.
+        let alive = self.fidget.map_or(1.0, |fidget| (fidget / LEAST_FIDGET).min(1.0));
         // Things are still, but people can be too.
         FIDGET * ramp(self.fidget, FIDGET_SHARE, 2.5).max(-0.5)
             + UPRIGHT * shape(ramp(self.uprightness, UPRIGHT_RATIO, 1.5))
             + STATURE * shape(ramp(self.stature, STATURE_SHARE, 1.4))
             + WHOLE_MOVER * shape(ramp(comparable(self.wholeness), 0.5, 1.5))
-            + UNPARTED * shape(ramp(comparable(self.unparted), UNPARTED_SHARE, 1.5).max(0.0))
+            + UNPARTED
+                * alive
+                * shape(ramp(comparable(self.unparted), UNPARTED_SHARE, 1.5).max(0.0))
     }
 
     /// Whether it came by itself, lies low, and is larger than a person would be.
@@ -159,7 +163,7 @@ impl Cues {
     pub fn doubt(&self) -> f32 {
         // The edge of a shadow travels like a visitor, but what it leaves has the same hue and little contrast.
         let like_light = (self.hue - 2.0 * self.depth).max(0.0)
-            * (LIGHT_CONTRAST - self.contrast / 2.0).clamp(0.0, 1.0);
+            * ((LIGHT_CONTRAST - self.contrast) / 2.0).clamp(0.0, 1.0);
         2.0 * (HISTORY * self.history + RELIT * self.relit) * self.unexplained()
             + RELIT * like_light * (2.0 * self.relit + f32::from(self.pattern != Pattern::Other))
             + 4.0 * SURE * self.unproven

@@ -1,104 +1,80 @@
 //! How far each pixel's background can be trusted.
 //!
 //! A background that was started from one frame holds whatever passed by then. It is proven once it
-//! has been seen for the warm-up time longer than it has been hidden.
+//! has been seen for the warm-up time longer than it has been hidden. One that has been healed is
+//! unproven too, and what it replaced is remembered meanwhile.
 
 use alloc::boxed::Box;
 use core::time::Duration;
 use stillwatch_compute::{Engine, Isa, LANES, Memory, OutOfMemory, dispatch, persist, set_lanes};
 use stillwatch_frame::{Bitmap, Occupied, Picture, Rect, Size};
 
-/// A pixel's balance at the start. It can fall by this much, and is proven at [`PROVEN`].
-const START: u8 = 128;
-const PROVEN: i16 = 192;
-/// The balance of a place from which a ghost has been healed. Other healing may have been a mistake.
-const UNCOVERED: u8 = 115;
-/// The least time for one step of a balance. A healed pixel starts from zero, so it takes over 20 s.
-const SHORTEST_STEP: Duration = Duration::from_millis(160);
+/// The balance of time seen over time hidden, in steps, at which a background is proven.
+const PROVEN: u8 = 15;
+/// The balance of a first frame, and of a place from which a ghost has been healed. Other healing
+/// may have been a mistake, and starts from zero.
+const START: u8 = PROVEN - 2;
+const UNCOVERED: u8 = PROVEN - 4;
+/// The shortest step. It is longer where the warm-up takes more than two.
+const SHORTEST_STEP: Duration = Duration::from_millis(1000);
 
 #[derive(Debug)]
 pub struct BackgroundConfidence {
-    /// Pixels whose background is not proven yet.
     pub unproven: Bitmap,
-    balance: Box<[u8]>,
-    /// Time too short to count in the balances yet.
-    /// Unproven pixels whose proven background was healed over, and the luma that it had.
+    /// Unproven pixels whose proven background was healed over.
     replaced: Bitmap,
-    former: Box<[u8]>,
+    /// For each pixel, the balance in the low four bits. Above are the high bits of the replaced luma.
+    states: Box<[[u8; LANES]]>,
     remainder: Duration,
 }
 
-persist!(BackgroundConfidence { unproven, balance, replaced, former, remainder });
+persist!(BackgroundConfidence { unproven, replaced, states, remainder });
 
 impl BackgroundConfidence {
     pub fn new(memory: &mut Memory, size: Size) -> Result<Self, OutOfMemory> {
         Ok(Self {
             unproven: Bitmap::new(memory, size)?,
-            balance: memory.filled(size.blocks() * LANES, START)?,
             replaced: Bitmap::new(memory, size)?,
-            former: memory.filled(size.blocks() * LANES, 0)?,
+            states: memory.filled(size.blocks(), [START; LANES])?,
             remainder: Duration::ZERO,
         })
     }
 
-    /// Starts again, with nothing proven or, for a background that is known to be right, everything.
     pub fn reset(&mut self, proven: bool) {
         self.unproven.fill(!proven);
-        self.balance.fill(START);
         self.replaced.fill(false);
+        self.states.fill([START; LANES]);
         self.remainder = Duration::ZERO;
     }
 
-    /// Takes note that these pixels of `background` are about to be `healed`.
+    /// Takes note that these pixels of `background` are about to be `healed`, and which were a ghost.
     pub fn note_healing(&mut self, background: &Picture, healed: &Bitmap, uncovered: &Bitmap) {
-        for (block, &healed) in healed.words().iter().enumerate().filter(|(_, word)| **word != 0) {
+        let mut occupied = Occupied::default();
+        while let Some(block) = occupied.next(healed.words()) {
+            let (healed, uncovered) = (healed.words()[block], uncovered.words()[block]);
             let proven = healed & !self.unproven.words()[block];
             self.replaced.words_mut()[block] |= proven;
-            for at in set_lanes(proven).map(|lane| block * LANES + lane) {
-                self.former[at] = background.luma()[at];
+            self.unproven.words_mut()[block] |= healed;
+            for lane in set_lanes(healed) {
+                let (state, luma) =
+                    (&mut self.states[block][lane], background.luma()[block * LANES + lane]);
+                let former = if proven >> lane & 1 == 1 { luma } else { *state };
+                *state = former & !PROVEN | if uncovered >> lane & 1 == 1 { UNCOVERED } else { 0 };
             }
         }
-        self.unproven.combine(healed, |unproven, healed| unproven | healed);
-        for y in healed.occupied_rows() {
-            let row = &mut self.balance[y * healed.size().row_blocks() * LANES..];
-            healed.runs(y).for_each(|columns| row[columns].fill(0));
-            uncovered.runs(y).for_each(|columns| row[columns].fill(UNCOVERED));
-        }
-    }
-
-    /// Credits the background that `mask` shows, and debits the rest, for `elapsed` time.
-    pub fn update(&mut self, engine: &Engine, mask: &Bitmap, elapsed: Duration, warm_up: Duration) {
-        let unit = (warm_up / (PROVEN as u32 - u32::from(START))).max(SHORTEST_STEP);
-        // Where the warm-up takes fewer steps, the first start is worth the difference.
-        let head_start = PROVEN - i16::from(START) - warm_up.div_duration_f32(unit) as i16;
-        let total = self.remainder.saturating_add(elapsed);
-        let steps = (total.as_nanos() / unit.as_nanos()).min(255) as i16;
-        self.remainder = total.saturating_sub(unit * steps as u32).min(unit);
-
-        let blocks = self
-            .unproven
-            .words_mut()
-            .iter_mut()
-            .zip(mask.words())
-            .zip(self.balance.as_chunks_mut::<LANES>().0);
-        dispatch!(engine.level(), isa => for ((unproven, &mask), balance) in blocks {
-            if *unproven != 0 {
-                let moved = (isa.widen(balance) + isa.mask(mask).select(-steps, steps)).clamp(0, PROVEN);
-                *balance = moved.bytes();
-                *unproven &= moved.lt(PROVEN - head_start).bits();
-            }
-        });
-        self.replaced.combine(&self.unproven, |replaced, unproven| replaced & unproven);
     }
 
     /// Takes note that the background within `bounds` has been given a light that may have been a mistake.
     pub fn doubt(&mut self, bounds: Rect) {
-        let (size, bounds) =
-            (self.unproven.size(), bounds.intersection(self.unproven.size().rect()));
+        let size = self.unproven.size();
+        let bounds = bounds.intersection(size.rect());
         self.unproven.fill_rect(bounds, true);
         for y in bounds.rows() {
-            let row = &mut self.balance[y * size.row_blocks() * LANES..];
-            row[bounds.columns()].iter_mut().for_each(|balance| *balance = UNCOVERED.min(*balance));
+            for state in
+                &mut self.states[y * size.row_blocks()..].as_flattened_mut()[bounds.columns()]
+            {
+                *state = *state & !PROVEN | UNCOVERED.min(*state & PROVEN);
+            }
         }
     }
 
@@ -114,13 +90,35 @@ impl BackgroundConfidence {
     ) -> bool {
         let (mut any, mut occupied) = (0, Occupied::default());
         dispatch!(engine.level(), isa => while let Some(block) = occupied.next(self.replaced.words()) {
-            let change = isa.widen(&picture.luma()[block * LANES..]) - isa.widen(&self.former[block * LANES..]);
-            let back = self.replaced.words()[block] & pixels.words()[block] & change.abs().lt(tolerance).bits();
+            let former = isa.widen(&self.states[block]).and(i16::from(!PROVEN)) + i16::from(PROVEN / 2);
+            let alike = (isa.widen(&picture.luma()[block * LANES..]) - former).abs().lt(tolerance);
+            let back = self.replaced.words()[block] & pixels.words()[block] & alike.bits();
             pixels.words_mut()[block] &= !back;
             restored.words_mut()[block] |= back;
             self.replaced.words_mut()[block] &= !back;
             any |= back;
         });
         any != 0
+    }
+
+    /// Takes in the foreground after `elapsed` more time.
+    pub fn update(&mut self, engine: &Engine, mask: &Bitmap, elapsed: Duration, warm_up: Duration) {
+        let step = (warm_up / u32::from(PROVEN - START)).max(SHORTEST_STEP);
+        // Where the warm-up takes fewer steps, a balance needs less.
+        let needed = i16::from(START) + warm_up.div_duration_f32(step) as i16;
+        let total = self.remainder.saturating_add(elapsed);
+        let steps = (total.as_nanos() / step.as_nanos()).min(PROVEN.into()) as i16;
+        self.remainder = total.saturating_sub(step * steps as u32).min(step);
+        if steps == 0 && needed > START.into() {
+            return;
+        }
+        let mut occupied = Occupied::default();
+        dispatch!(engine.level(), isa => while let Some(block) = occupied.next(self.unproven.words()) {
+            let (state, most) = (isa.widen(&self.states[block]), i16::from(PROVEN));
+            let balance = (state.and(most) + isa.mask(mask.words()[block]).select(-steps, steps)).clamp(0, most);
+            self.states[block] = state.and(!most).or(balance).bytes();
+            self.unproven.words_mut()[block] &= balance.lt(needed).bits();
+        });
+        self.replaced.combine(&self.unproven, |replaced, unproven| replaced & unproven);
     }
 }

@@ -17,6 +17,7 @@ mod candidates;
 mod classifier;
 mod colour;
 mod confidence;
+mod healing;
 mod look;
 mod objects;
 mod opinion;

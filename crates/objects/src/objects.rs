@@ -257,7 +257,11 @@ fn watch(review: &mut Review<'_>, object: &mut Region) -> Fate {
     let Input { views, settings, now, tolerance, .. } = review.input;
     let view = object.look.compare(views, review.foreground, tolerance);
     // The light may have drifted behind the object, and a grey coat may pass for that.
-    if (if review.is_crossed(object) { view.vacant } else { view.vacant_or_lit }) < VACANT {
+    let vacant = if review.is_crossed(object) { view.vacant } else { view.vacant_or_lit };
+    // Much of a faint object looks like its background, and says nothing either way.
+    let outweighed =
+        view.vacant > (2.0 * view.shown).max(VACANT / 2.0) && !review.is_crossed(object);
+    if vacant < VACANT && !outweighed {
         object.occupied = now;
     }
     if view.shown >= PLAIN_VIEW / 2.0 {
@@ -285,7 +289,9 @@ fn watch(review: &mut Review<'_>, object: &mut Region) -> Fate {
         review.attend(object);
         if !review.is_crossed(object) && view.shown >= PLAIN_VIEW / 2.0 {
             object.clear = now;
-            object.note_fidgeting(&view, now);
+            if view.shown >= PLAIN_VIEW {
+                object.note_fidgeting(&view, now);
+            }
         }
     }
     if view.shown < PLAIN_VIEW {

@@ -39,6 +39,8 @@ pub const HISTORY: f32 = 1.0;
 /// For a person: the outline keeps changing, by this share of the probes in a second or more.
 pub const FIDGET: f32 = 3.0;
 pub const FIDGET_SHARE: f32 = 0.018;
+/// Nobody keeps stiller than this.
+pub const LEAST_FIDGET: f32 = 0.003;
 /// For a person: the box is this many times as high as wide, or more.
 pub const UPRIGHT: f32 = 1.5;
 pub const UPRIGHT_RATIO: f32 = 1.9;
@@ -62,7 +64,8 @@ pub const EXPLAINED: f32 = 0.5;
 pub const LEFT_OUTLINE: f32 = 0.45;
 /// For a removal: a visitor has left another pattern, and this much of the outline's contrast is in the background.
 pub const LEFT_PATTERN: f32 = 0.35;
-pub const LIGHT_CONTRAST: f32 = 3.0;
+/// For a removal: what is left by light has no more than this contrast.
+pub const LIGHT_CONTRAST: f32 = 6.0;
 
 /// A region has moved or been replaced when its boxes overlap by less than this.
 pub const SAME_SHAPE: f32 = 0.7;

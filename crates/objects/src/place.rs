@@ -1,4 +1,4 @@
-//! What has been seen at each place: how tall people are there, and how often it changes.
+//! What has been seen at each place: how tall people are there, who last passed, and how often it changes.
 
 use core::time::Duration;
 use stillwatch_compute::persist;
@@ -35,14 +35,20 @@ fn row(bounds: Rect, size: Size) -> usize {
     (bounds.bottom() * ROWS / (size.height + 1)).min(ROWS - 1)
 }
 
+/// Whether `bounds` keeps this `margin` from every edge of the picture.
+fn is_inside(bounds: Rect, margin: usize, size: Size) -> bool {
+    bounds.grown(margin, size).area() == (bounds.width + 2 * margin) * (bounds.height + 2 * margin)
+}
+
 impl Heights {
     pub fn learn(&mut self, trails: &[Trail], size: Size) {
         for trail in
             trails.iter().filter(|trail| trail.blob.moving && trail.since_journey.is_some())
         {
             let bounds = trail.blob.bounds;
-            let whole = bounds.grown(1, size).area() == (bounds.width + 2) * (bounds.height + 2);
-            if whole && WALKER_SHAPE.contains(&(bounds.height as f32 / bounds.width as f32)) {
+            if is_inside(bounds, 1, size)
+                && WALKER_SHAPE.contains(&(bounds.height as f32 / bounds.width as f32))
+            {
                 let (row, seen) = (row(bounds, size), bounds.height as f32);
                 let (height, sightings) = (&mut self.heights[row], &mut self.sightings[row]);
                 let step = seen * (1.0 / (1.0 + f32::from(*sightings))).max(STEP);
@@ -146,21 +152,18 @@ impl History {
         }
     }
 
-    /// The usual area of what last travelled into `bounds`, unless anything has been seen to go on from there.
+    /// The usual area of what last travelled to a region of this `area` within `bounds`, unless anything
+    /// has been seen to go on from there.
     pub fn last_arrival(&self, bounds: Rect, area: usize, size: Size) -> Option<f32> {
-        let latest = |cells: &mut dyn Iterator<Item = usize>| {
-            cells.map(|cell| self.0[cell]).max_by_key(|cell| cell.crossed)
+        let latest = |bounds| {
+            cells_under(bounds, size).map(|cell| self.0[cell]).max_by_key(|cell| cell.crossed)
         };
-        let arrival = latest(&mut cells_under(bounds, size))?;
-        let around = bounds.grown(bounds.width.max(bounds.height), size);
-        // At the picture's edge, one can leave unseen.
-        let enclosed = bounds.grown(size.width / COLUMNS, size).area()
-            == (bounds.width + 2 * (size.width / COLUMNS))
-                * (bounds.height + 2 * (size.width / COLUMNS));
-        let stayed = latest(&mut cells_under(around, size))?.crossed <= arrival.crossed;
-        ((enclosed || 3 * area > 2 * arrival.traveller as usize)
-            && stayed
-            && arrival.traveller > 0.0)
+        let arrival = latest(bounds).filter(|arrival| arrival.traveller > 0.0)?;
+        let stayed =
+            latest(bounds.grown(bounds.width.max(bounds.height), size))?.crossed <= arrival.crossed;
+        // At the picture's edge, whatever the region does not account for can have left unseen.
+        let accounted = 3 * area > 2 * arrival.traveller as usize;
+        (stayed && (accounted || is_inside(bounds, size.width / COLUMNS, size)))
             .then_some(arrival.traveller)
     }
 

@@ -206,6 +206,11 @@ impl Region {
         (self.look, self.fidget) = (look, Fidget { measured: now, changed: [0; 2], ..self.fidget });
     }
 
+    /// Measures its fidgeting afresh.
+    pub(crate) fn forget_fidgeting(&mut self) {
+        (self.figure.fidget, self.fidget.count) = (None, 0);
+    }
+
     /// Takes in a view of the region that nobody is crossing.
     pub(crate) fn note_fidgeting(&mut self, view: &Visibility, now: Moment) {
         if now.since(self.fidget.measured) >= FIDGET_STEP {

@@ -16,6 +16,7 @@ use stillwatch_track::Trail;
 const PASSING: Duration = Duration::from_millis(2000);
 /// A blob that holds a region holds its owner too if it is this many times as large.
 const BYSTANDER: f32 = 2.5;
+const PARTED: f32 = 0.0;
 
 /// What the stage wants of the background model.
 #[derive(Debug)]
@@ -147,6 +148,12 @@ impl Review<'_> {
     /// Follows a region's owner, who stops its timer while they are near.
     pub fn attend(&self, region: &mut Region) {
         let arrival = self.history.last_arrival(region.extent, region.area, self.size());
+        let parted = region.figure.unparted.is_some() && arrival.is_none();
+        if parted && region.is_object() && region.person(self.input.settings) > PARTED {
+            // What made it seem a person may have been its owner, who has now walked off.
+            region.forget_fidgeting();
+            region.attended = self.input.now;
+        }
         region.figure.unparted = arrival.map(|usual| region.area as f32 / usual);
         let (around, distance) = (self.surroundings(region), self.input.settings.owner_distance);
         if let Some(person) = region.opinion.owner.take() {

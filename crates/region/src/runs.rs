@@ -11,6 +11,7 @@ const PIXELS_PER_RUN: usize = 32;
 const LEAST_CAPACITY: usize = 2048;
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(2))]
 pub(crate) struct Run {
     pub y: u16,
     pub start: u16,

@@ -146,6 +146,6 @@ impl Relighting {
 /// Whether a blob has come from elsewhere, and is not the edge of a creeping shadow.
 fn is_visitor(Trail { blob, since_journey, .. }: &Trail, size: Size) -> bool {
     since_journey.is_some()
-        && (blob.moving || is_thick(blob, size))
+        && is_thick(blob, size)
         && (blob.bounds.area() as f32) < LARGEST_VISITOR * size.area() as f32
 }
