@@ -122,3 +122,27 @@ impl BackgroundConfidence {
         self.replaced.combine(&self.unproven, |replaced, unproven| replaced & unproven);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_proven_background_that_was_healed_over_is_restored_when_it_shows_again() {
+        let (engine, memory, size) = (Engine::default(), &mut Memory::default(), Size::new(40, 2));
+        let plain = |memory: &mut Memory, luma| {
+            let mut picture = Picture::new(memory, size, false).unwrap();
+            picture.planes_mut()[0].fill(luma);
+            picture
+        };
+        let [none, all] = [false, true].map(|set| Bitmap::from_fn(size, |_, _| set).unwrap());
+        for (proven, seen, expected) in [(true, 203, 80), (true, 150, 0), (false, 203, 0)] {
+            let mut confidence = BackgroundConfidence::new(memory, size).unwrap();
+            confidence.reset(proven);
+            confidence.note_healing(&plain(memory, 200), &all, &none);
+            let (mut resting, mut restored) = (all.clone(), none.clone());
+            confidence.restore(&engine, &plain(memory, seen), 12, &mut resting, &mut restored);
+            assert_eq!((restored.count(), resting.count()), (expected, 80 - expected));
+        }
+    }
+}

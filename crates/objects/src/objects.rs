@@ -258,10 +258,12 @@ fn watch(review: &mut Review<'_>, object: &mut Region) -> Fate {
     let view = object.look.compare(views, review.foreground, tolerance);
     // The light may have drifted behind the object, and a grey coat may pass for that.
     let vacant = if review.is_crossed(object) { view.vacant } else { view.vacant_or_lit };
-    // Much of a faint object looks like its background, and says nothing either way.
-    let outweighed =
-        view.vacant > (2.0 * view.shown).max(VACANT / 2.0) && !review.is_crossed(object);
-    if vacant < VACANT && !outweighed {
+    // After changes of light, much of a faint object's look may be no different from its background.
+    let faded = view.vacant > VACANT / 4.0
+        && view.shown < PLAIN_VIEW
+        && (views.mask.count_in(object.bounds) as f32)
+            < VACANT * object.area.min(object.bounds.area()) as f32;
+    if vacant < VACANT && !faded {
         object.occupied = now;
     }
     if view.shown >= PLAIN_VIEW / 2.0 {

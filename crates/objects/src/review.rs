@@ -16,7 +16,6 @@ use stillwatch_track::Trail;
 const PASSING: Duration = Duration::from_millis(2000);
 /// A blob that holds a region holds its owner too if it is this many times as large.
 const BYSTANDER: f32 = 2.5;
-const PARTED: f32 = 0.0;
 
 /// What the stage wants of the background model.
 #[derive(Debug)]
@@ -149,7 +148,7 @@ impl Review<'_> {
     pub fn attend(&self, region: &mut Region) {
         let arrival = self.history.last_arrival(region.extent, region.area, self.size());
         let parted = region.figure.unparted.is_some() && arrival.is_none();
-        if parted && region.is_object() && region.person(self.input.settings) > PARTED {
+        if parted && region.is_object() && region.person(self.input.settings) > 0.0 {
             // What made it seem a person may have been its owner, who has now walked off.
             region.forget_fidgeting();
             region.attended = self.input.now;

@@ -109,6 +109,36 @@ fn people_stand_or_fidget_and_luggage_and_cars_do_neither() {
     assert_eq!(judge(self::bag(), motionless.person()).unwrap().0, Class::Person);
 }
 
+#[test]
+fn a_seated_figure_from_which_nothing_has_parted_is_a_person_unless_it_never_stirs() {
+    let seated = figure(1.2, 0.6, 0.5, 0.005);
+    let unparted = Figure { unparted: Some(0.6), ..seated };
+    let thrown = Figure { fidget: Some(0.0), ..unparted };
+    assert_eq!(
+        [seated, unparted, thrown].map(|figure| figure.person() > 0.0),
+        [false, true, false]
+    );
+}
+
+#[test]
+fn a_thing_that_was_once_sure_is_not_guessed_to_be_scenery() {
+    let weak = Cues { presence: 0.1, unproven: 0.6, carrier: true, ..bag() };
+    let guess = |first: Cues| {
+        let mut evidence = Evidence::default();
+        (0..10).for_each(|_| evidence.add(&first, 1.0));
+        (0..40).for_each(|_| evidence.add(&weak, 1.0));
+        evidence.best_guess(-1.0)
+    };
+    assert_eq!([weak, Cues { carrier: true, ..bag() }].map(guess), [Class::Scenery, Class::Object]);
+}
+
+#[test]
+fn a_ghost_of_the_backgrounds_hue_is_no_removal_where_the_light_has_just_changed() {
+    let left =
+        Cues { carrier: true, pattern: Pattern::Plain, relit: 1.0, contrast: 3.0, ..ghost() };
+    assert_eq!([-1.0, 1.0].map(|hue| Cues { hue, ..left }.removal() > 0.0), [true, false]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

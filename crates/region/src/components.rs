@@ -32,8 +32,8 @@ struct Candidate {
 
 /// Finds the 8-connected components of masks of one size.
 ///
-/// It takes 1.5 bytes a pixel, and time in proportion to a mask's words and runs. Labelling is
-/// exact up to one run in eight pixels, and always on masks up to 64 by 64. A mask with more runs
+/// It takes 0.3 bytes a pixel, and time in proportion to a mask's words and runs. Labelling is
+/// exact up to one run in 32 pixels, and always on masks up to 64 by 64. A mask with more runs
 /// than that is noise: its shortest runs are left out, evenly over the frame, until the rest fit.
 ///
 /// ```

@@ -19,6 +19,8 @@ const PIECES: usize = 4;
 const LIT_MARGIN: f32 = 5.0;
 /// A blob may be light if there are this many pixels of the background's hue for each of its own.
 const LIT_SHARE: f32 = 0.7;
+/// The same for one that has travelled.
+const ALL_LIT_SHARE: f32 = 0.9;
 /// The edge of a creeping shadow is no thicker than this, at 320×240.
 const EDGE: f32 = 12.0;
 /// For this long, only blobs that are older than a doubt about the view can move. By then it is
@@ -52,14 +54,14 @@ impl View<'_> {
         let around = bounds.grown(scaled_length(LIT_MARGIN, size), size);
         let lit = self.raw.shadow.count_in(around) + self.raw.highlight.count_in(around);
         let thick = is_thick(&trail.blob, size);
-        if trail.since_journey.is_some() && lit <= if thick { area } else { area / 3 }
-            || thick && (trail.creeps() || area > size.area() / 8)
-        {
-            return false;
-        }
-        let same_hue = lit + self.overruled.map_or(0, |pixels| pixels.count_in(around));
-        same_hue as f32 > LIT_SHARE * area as f32
-            || self.statics.is_some_and(|statics| statics.relit(around, self.now) > 0.0)
+        let overruled = self.overruled.map_or(0, |pixels| pixels.count_in(around));
+        let relit = self.statics.is_some_and(|statics| statics.relit(around, self.now) > 0.0);
+        // A shadow's edge travels too, but all of it has the background's hue.
+        let travels = trail.since_journey.is_some()
+            && lit <= if thick { area } else { area / 3 }
+            && !(relit && overruled as f32 > ALL_LIT_SHARE * area as f32);
+        let solid = thick && (trail.creeps() || area > size.area() / 8);
+        !travels && !solid && (relit || (lit + overruled) as f32 > LIT_SHARE * area as f32)
     }
 }
 
