@@ -28,6 +28,11 @@ override CARGO_FLAGS += --no-default-features --features stillwatch-compute/nigh
 	-Zbuild-std=std,panic_unwind -Zbuild-std-features=panic-unwind,optimize_for_size
 endif
 
+# Rust links musl statically unless told otherwise, and then makes no shared library.
+ifneq ($(findstring musl,$(TARGET)),)
+export RUSTFLAGS += -Ctarget-feature=-crt-static
+endif
+
 version := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 abi := $(shell sed -n 's/^.define STILLWATCH_ABI_VERSION //p' include/stillwatch.h)
 soname := libstillwatch.so.$(abi)

@@ -153,14 +153,11 @@ fn main() {
     ]);
 
     let filter = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
-    println!(
-        "| Case | ns a pixel | Bytes a pixel | Cameras a core, at 10 frames a second |\n|---|---|---|---|"
-    );
+    println!("| Case | ns a pixel | Bytes a pixel |\n|---|---|---|");
     for case in cases.iter().filter(|case| case.name.contains(&filter)) {
         let (time, pixels) = (median(case.player()), case.layout.size().area() as f64);
         let bytes = Detector::memory_needed(case.layout, &case.config).unwrap() as f64 / pixels;
-        let cameras = 1e8 / (time * pixels);
-        println!("| {} | {time:.2} | {bytes:.1} | {cameras:.0} |", case.name);
+        println!("| {} | {time:.2} | {bytes:.1} |", case.name);
     }
     let [threads, limit] = scaling(full_hd);
     println!(

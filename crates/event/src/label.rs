@@ -10,6 +10,7 @@ use stillwatch_compute::{Corrupt, Persist, Reader, Sink};
 ///
 /// assert_eq!(Label::new("person")?, Label::PERSON);
 /// assert_eq!(Label::new("traffic light")?.name(), "traffic light");
+/// assert!(Label::new("bus")?.is_a(Label::VEHICLE) && !Label::VEHICLE.is_a(Label::new("bus")?));
 /// # Ok::<(), stillwatch_event::LabelError>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +28,23 @@ impl Label {
     pub const PERSON: Self = Self::padded("person");
     /// `vehicle`
     pub const VEHICLE: Self = Self::padded("vehicle");
+
+    /// Whether this is `wanted`, or a kind of it: a `car` or a `bus` is a `vehicle` too.
+    pub fn is_a(self, wanted: Self) -> bool {
+        const VEHICLES: [&str; 10] = [
+            "car",
+            "truck",
+            "bus",
+            "motorcycle",
+            "bicycle",
+            "train",
+            "boat",
+            "airplane",
+            "motorbike",
+            "aeroplane",
+        ];
+        self == wanted || wanted == Self::VEHICLE && VEHICLES.contains(&self.name())
+    }
 
     /// The label with this text.
     pub fn new(text: &str) -> Result<Self, LabelError> {

@@ -1,7 +1,7 @@
 //! A track, as the rules remember it.
 
 use crate::geometry::{Segment, squared_distance};
-use crate::{Anchor, Event, EventKind, Label, Point, Rect, Track, TrackKind};
+use crate::{Anchor, Event, EventKind, Label, Point, Rect, Track};
 use core::time::Duration;
 
 /// How far down its box a track's feet are. At the very bottom, a box that the frame cuts off would
@@ -55,11 +55,10 @@ impl Subject {
         area >= min_area as usize && (max_area == 0 || area <= max_area as usize)
     }
 
-    /// Whether it has one of `labels`, or the list is empty. A `car` or a `bus` is a `vehicle` too.
+    /// Whether it has one of `labels`, or the list is empty.
     pub fn is_among(&self, labels: &[Label]) -> bool {
-        let is_vehicle = self.label.map(TrackKind::of) == Some(TrackKind::Vehicle);
         labels.is_empty()
-            || labels.iter().any(|&it| Some(it) == self.label || is_vehicle && it == Label::VEHICLE)
+            || self.label.is_some_and(|label| labels.iter().any(|&wanted| label.is_a(wanted)))
     }
 
     /// An event about it in the frame that `now` describes.

@@ -70,7 +70,7 @@ impl Query {
     }
 
     fn takes_label(&self, label: Option<Label>) -> bool {
-        self.label.is_none() || self.label == label
+        self.label.is_none_or(|wanted| label.is_some_and(|label| label.is_a(wanted)))
     }
 }
 

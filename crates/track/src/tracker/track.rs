@@ -19,10 +19,9 @@ pub enum Kind {
 impl Kind {
     /// The class of a label. It knows the vehicles of the COCO data set.
     pub fn of(label: Label) -> Self {
-        match label.name() {
-            "person" => Self::Pedestrian,
-            "vehicle" | "car" | "truck" | "bus" | "motorcycle" | "bicycle" | "train" | "boat"
-            | "airplane" | "motorbike" | "aeroplane" => Self::Vehicle,
+        match label {
+            Label::PERSON => Self::Pedestrian,
+            _ if label.is_a(Label::VEHICLE) => Self::Vehicle,
             _ => Self::Unknown,
         }
     }
