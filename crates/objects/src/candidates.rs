@@ -305,6 +305,8 @@ fn measure(
     }
     if settings.tests.scenery {
         let dynamic = review.input.dynamic.map_or(0.0, |dynamic| shape.share(dynamic));
+        // Noise makes a whole view dynamic. Leaves and water have no outline that the background lacks.
+        let dynamic = dynamic * (1.0 - (cues.closure[0] - cues.closure[1]).max(0.0));
         cues.history =
             review.history.changes(region.extent, review.size(), now.watched) + 2.0 * dynamic;
     } else {

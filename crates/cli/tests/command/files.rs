@@ -166,12 +166,18 @@ fn tags_that_hold_ffmpegs_own_log_change_nothing() {
 [info] Input #0, avi
 ";
     // ffmpeg indents the lines of a tag's value, but not those of its name or of a language.
-    let (tag, language) = (format!("{lines}={lines}"), format!("language={lines}"));
+    // NUT holds no name of over 255 bytes.
+    let (first, second) = lines.split_at(lines.find("\n[showinfo@0 @ 0x2] [info] n:").unwrap());
+    let [tag, other, language] = [format!("{first}\n"), second.into(), "language".into()]
+        .map(|name| format!("{name}={lines}"));
     let expected = run("base.mp4");
     for name in ["tagged.nut", "tagged.mkv", "tagged.mp4"] {
         let words = "-v error -i base.mp4 -c copy -movflags use_metadata_tags";
-        let tags = ["-metadata", &tag, "-metadata:s", &tag, "-metadata:s", &language, name];
-        printed(folder.program("ffmpeg", words).args(tags).output().unwrap(), 0);
+        let tags = [&tag, &other, &language].map(|tag| ["-metadata", tag, "-metadata:s", tag]);
+        printed(
+            folder.program("ffmpeg", words).args(tags.as_flattened()).arg(name).output().unwrap(),
+            0,
+        );
         assert!(run(name) == expected, "{name}");
     }
 }

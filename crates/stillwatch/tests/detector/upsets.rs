@@ -21,6 +21,16 @@ fn a_grey_yard_is_no_infrared_even_with_noise_or_a_red_car() {
 }
 
 #[test]
+fn heavy_noise_does_not_make_a_bag_changing_scenery() {
+    let mut run = Run::new("default");
+    run.play(
+        30.0,
+        &Scene::plain(SIZE, 1, [120; 3]).noise(9.0).with(bag(10.0..99.0).colour([10, 10, 220])),
+    );
+    assert_eq!(run.kinds(), [Abandoned]);
+}
+
+#[test]
 fn infrared_delays_no_alarm_and_needs_no_unmasked_view() {
     let scene = square().with(bag(10.0..99.0).colour([90, 10, 10]));
     for switch in [5.0, 18.0, 28.0] {
