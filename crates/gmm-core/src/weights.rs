@@ -1,4 +1,6 @@
 //! The weights of a block's modes: their update, their order, and which make up the background.
+//!
+//! On 32-bit Arm, which has one vector level and little flash, all kernels share one copy of these steps.
 
 use crate::learn::Step;
 use crate::rules::{Rules, WEIGHT_ONE};
@@ -17,7 +19,7 @@ impl Band<'_> {
     }
 
     /// ω += α(M − ω − c), where M is 1 for the winning mode. A mode that reaches zero is pruned.
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "arm"), inline(always))]
     pub(crate) fn update_weights<I: Isa>(
         &mut self,
         isa: I,
@@ -35,7 +37,7 @@ impl Band<'_> {
 
     /// Scales the weights by 2 − Σω, which stands for 1/Σω when the sum is near 1. It is further off
     /// only after a heavy mode was replaced, and each repeat squares the error.
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "arm"), inline(always))]
     pub(crate) fn normalise<I: Isa>(&mut self, isa: I, step: Step<I>) {
         let modes = self.headers[step.block].modes();
         for _ in 0..4 {
@@ -57,7 +59,7 @@ impl Band<'_> {
 
     /// Sorts the modes by weight and brings the header up to date. Only one mode of a pixel gains
     /// weight at a time, so one pass from the lightest is enough.
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "arm"), inline(always))]
     pub(crate) fn rank<I: Isa>(&mut self, isa: I, block: usize, planes: usize) {
         for mode in (1..self.headers[block].modes()).rev() {
             let overtaking = self.weight(isa, block, mode).gt(self.weight(isa, block, mode - 1));
@@ -68,7 +70,7 @@ impl Band<'_> {
         self.mark_background(isa, block);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "arm"), inline(always))]
     pub(crate) fn swap_with_previous<I: Isa>(
         &mut self,
         isa: I,
@@ -88,7 +90,7 @@ impl Band<'_> {
     }
 
     /// The background is the fewest of the heaviest modes whose weights exceed the share T.
-    #[inline(always)]
+    #[cfg_attr(not(target_arch = "arm"), inline(always))]
     pub(crate) fn mark_background<I: Isa>(&mut self, isa: I, block: usize) {
         let (mut heavier, mut used) = (self.weight(isa, block, 0), 1);
         let mut background = [0; MAX_MODES];
