@@ -33,6 +33,7 @@ STAGES: dict[str, dict[str, object]] = {
     "Third mode": {"modes": 2},
     "Closing": {"closing_radius": 0},
     "Hole filling": {"largest_hole": 0},
+    "Last median": {"smoothing_radius": 0},
 }
 A_THIRD = "scale=trunc(iw/6)*2:trunc(ih/6)*2:flags={scaling}"
 FLICKER = "noise=c0s=7:c0f=t,eq=brightness='0.012*sin(n*1.9)':eval=frame"

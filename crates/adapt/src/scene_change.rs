@@ -31,8 +31,12 @@ const WHITE_OUT: f32 = 0.9;
 const COVERED: f32 = 0.25;
 const COVERED_TIME: Duration = Duration::from_millis(8000);
 /// The share of the pattern that a lens out of focus loses.
-const DEFOCUSED: f32 = 0.4;
-/// Neither puts another pattern in place of more than this share.
+const DEFOCUSED: f32 = 0.35;
+/// The part of either share that is enough once it has been reached.
+const HYSTERESIS: f32 = 0.7;
+/// How many times as fast either's timer runs back.
+const RUNNING_BACK: u32 = 8;
+/// Neither puts another pattern in place of more than this share beyond the usual.
 const FOREIGN: f32 = 0.2;
 /// A view that stays blocked or blurred for this long is learnt as it is.
 const OBSTRUCTED_TIME: Duration = Duration::from_millis(30_000);
@@ -88,6 +92,7 @@ pub struct SceneWatch {
     recent_light: f32,
     usually_recognised: f32,
     usually_unmatched: f32,
+    usually_foreign: f32,
     in_doubt_for: Duration,
     covered_for: Duration,
     blurred_for: Duration,
@@ -106,6 +111,7 @@ persist!(SceneWatch {
     recent_light,
     usually_recognised,
     usually_unmatched,
+    usually_foreign,
     in_doubt_for,
     covered_for,
     blurred_for,
@@ -127,13 +133,27 @@ fn lasted(timer: &mut Duration, holds: bool, elapsed: Duration) -> Duration {
     *timer
 }
 
+/// The same for a timer that runs back when it does not hold, quickly and from no more than `needed`.
+fn mostly_lasted(
+    timer: &mut Duration,
+    holds: bool,
+    elapsed: Duration,
+    needed: Duration,
+) -> Duration {
+    if holds {
+        return lasted(timer, true, elapsed);
+    }
+    *timer = needed.min(*timer).saturating_sub(elapsed.saturating_mul(RUNNING_BACK));
+    *timer
+}
+
 impl SceneWatch {
     /// Takes note of whether a frame is [blank](Survey::blank). A lasting blank begins as a cover, and
     /// ends as a change of light.
     pub fn note_blank(&mut self, blank: bool, elapsed: Duration) -> Option<SceneCause> {
         let was_lasting = self.blank_for >= BLANK_TIME;
         let turned = was_lasting != (lasted(&mut self.blank_for, blank, elapsed) >= BLANK_TIME);
-        let news = turned && self.episode.is_zero();
+        let news = turned && self.episode.is_zero() && !self.obstructed;
         if turned && !blank {
             self.episode = EPISODE;
         } else if blank {
@@ -181,14 +201,17 @@ impl SceneWatch {
         &mut self,
         &Signs { survey, foreground, elapsed, .. }: &Signs,
     ) -> Option<SceneCause> {
-        let same_view = survey.foreign < FOREIGN;
-        let covered = lasted(
-            &mut self.covered_for,
-            same_view && survey.covered.min(foreground) > COVERED,
-            elapsed,
-        );
-        let blurred =
-            lasted(&mut self.blurred_for, same_view && survey.blurred > DEFOCUSED, elapsed);
+        // Leaves and crowds are foreign too, but a turned camera leaves nothing intact.
+        let same_view = survey.foreign
+            < FOREIGN + if survey.partly_intact { self.usually_foreign } else { 0.0 };
+        // A survey is sparse and noisy. So what has begun goes on for less, and outlasts a few odd frames.
+        let least =
+            |timer: Duration, share: f32| if timer.is_zero() { share } else { HYSTERESIS * share };
+        let is_covered =
+            same_view && survey.covered.min(foreground) > least(self.covered_for, COVERED);
+        let is_blurred = same_view && survey.blurred > least(self.blurred_for, DEFOCUSED);
+        let covered = mostly_lasted(&mut self.covered_for, is_covered, elapsed, COVERED_TIME);
+        let blurred = mostly_lasted(&mut self.blurred_for, is_blurred, elapsed, NEW_VIEW_TIME);
         if covered > if survey.partly_intact { COVERED_TIME } else { NEW_VIEW_TIME } {
             Some(SceneCause::Covered)
         } else {
@@ -212,6 +235,7 @@ impl SceneWatch {
             let following = (signs.elapsed.as_secs_f32() / USUAL_MEMORY).min(1.0);
             self.usually_recognised += (survey.recognised - self.usually_recognised) * following;
             self.usually_unmatched += (signs.unmatched - self.usually_unmatched) * following;
+            self.usually_foreign += (survey.foreign - self.usually_foreign) * following;
         }
         let patience = if signs.young && white_out {
             Duration::ZERO

@@ -121,7 +121,8 @@ impl Survey {
                     usize::from(as_bright && patch.detail[0] < FEATURELESS * patch.detail[1]);
             }
             let bare = patch.detail[0] < (FEATURELESS * patch.detail[1]).max(1.5 * noise);
-            covered += usize::from(bare && !as_bright);
+            let [cb, cr] = patch.tint();
+            covered += usize::from(bare && (!as_bright || cb.abs().max(cr.abs()) > EVEN_TONE));
             for (side, [luma, cb, cr]) in [patch.frame, patch.background].into_iter().enumerate() {
                 // Colours fade with the light, and are still colours.
                 let dimming = luma / patch.frame[0].max(patch.background[0]).max(1.0);

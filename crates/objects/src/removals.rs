@@ -1,7 +1,7 @@
 //! Telling a thing that was taken from the other ghosts, and reporting it once.
 
 use crate::classifier::{Cues, Figure, probability};
-use crate::parameters::{CARRIER, SURE};
+use crate::parameters::{CARRIER, PART, SURE};
 use crate::patches::Shape;
 use crate::region::Region;
 use crate::review::Review;
@@ -203,7 +203,10 @@ impl Removals {
             } else {
                 0.0
             };
-            removal.evidence += CARRIER / 2.0 * f32::from(removal.carrier) + size - 2.0 * person;
+            // People leave by themselves, and things are fetched.
+            let leaving =
+                if removal.carrier { CARRIER / 2.0 - PART * person } else { -2.0 * person };
+            removal.evidence += leaving + size;
             (removal.judged, removal.last_piece) = (true, now);
             if let Some((zone, _)) = policy.rule(bounds, area).filter(|_| removal.evidence > 0.0) {
                 let (id, confidence) =

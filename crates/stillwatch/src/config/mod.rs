@@ -138,7 +138,7 @@ keyed! {
     /// Holes in the mask up to this share of the frame are filled.
     LIVE largest_hole: f32 = 0.03, 0..=1;
     /// The radius of a last median. Zero skips it.
-    LIVE smoothing_radius: f32 = 0.0, 0..=15;
+    LIVE smoothing_radius: f32 = 2.0, 0..=15;
     /// Takes these radii as pixels at 320×240, and scales them with the frame.
     LIVE scale_filters: bool = true;
 

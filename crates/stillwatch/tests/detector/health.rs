@@ -33,6 +33,22 @@ fn each_cause_is_named_once() {
 }
 
 #[test]
+fn a_cover_that_slips_for_a_frame_now_and_then_is_still_named_once() {
+    let cover = |time: f64, image: Image| {
+        let slips = ((time * 8.0) as u32).is_multiple_of(40);
+        image
+            .map(|x, _, pixel| if x < if slips { 16 } else { 64 } { [25, 128, 128] } else { pixel })
+    };
+    let (scene, mut run) = (square().noise(1.0), Run::new("default").at_rate(8.0));
+    let film = |time| {
+        let image = scene.render_clean(time);
+        scene.add_noise(if time < 6.0 { image } else { cover(time, image) })
+    };
+    run.watch(30.0, film, |_, _| ());
+    assert_eq!(run.events.iter().map(|event| event.cause).collect::<Vec<_>>(), [Some(Covered)]);
+}
+
+#[test]
 fn a_cover_or_paint_over_two_fifths_of_the_view_is_told_from_a_shadow_there() {
     for colour in [[25, 128, 128], [200, 100, 150]] {
         assert_eq!(
