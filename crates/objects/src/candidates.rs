@@ -14,6 +14,7 @@ use crate::review::Review;
 use crate::{Input, REVIEW_INTERVAL, healing};
 use alloc::vec::Vec;
 use core::time::Duration;
+use stillwatch_adapt::Pattern;
 use stillwatch_compute::{Memory, OutOfMemory};
 use stillwatch_frame::{Bitmap, Rect, Size};
 use stillwatch_region::assignment::{TwoWay, overlap_cost};
@@ -29,6 +30,8 @@ const ARRIVAL: Duration = Duration::from_millis(1000);
 /// An object is still there while the frame correlates with its look by more than this: as a rule,
 /// and where its outline is a ghost's.
 const STILL_THERE: [f32; 2] = [0.4, 0.65];
+/// A region is as bright as its background within this share of the contrast that noise can make.
+const TINTED: f32 = 0.3;
 /// The most looks that one counts for, however long it was waited for.
 const LONGEST_LOOK: f32 = 3.0;
 
@@ -295,6 +298,14 @@ fn measure(
         cues.relit = review.history.relit(region.extent, review.size(), now.watched);
         cues.pattern = interior.pattern(noise);
         cues.hue = (2.0 - hue / (1.0 + noise / 2.0 + change / 40.0)).clamp(-1.0, 1.0);
+        // A new white balance can reach plain surfaces late, through the codec. It leaves their brightness.
+        let noise_level = tolerance as f32;
+        if change < TINTED * noise_level
+            && hue < 1.5 * noise_level
+            && cues.pattern != Pattern::Other
+        {
+            cues.hue = 1.0;
+        }
         // In the dark, and in grey, all things have the same hue.
         let darker = interior.frame[0].min(interior.background[0]);
         cues.hue = if review.input.colourless { 0.0 } else { cues.hue.min(darker / 40.0) };
