@@ -16,6 +16,8 @@ const STEP_SHARE: f32 = 0.12;
 const LEAST_STEP: usize = 2;
 /// A blob moves for this long after its last step.
 const STEP_MEMORY: Duration = Duration::from_millis(600);
+/// A blob that has made no way for this long has ended its run.
+const STOPPED: Duration = Duration::from_millis(1000);
 /// The longest that one which keeps its heading may take for a step.
 const SLOWEST_STEP: Duration = Duration::from_millis(10_000);
 /// A blob wavers for this long after it has turned back.
@@ -192,7 +194,9 @@ impl Trail {
         self.since_journey = self.since_journey.map(|time| time.saturating_add(elapsed));
         let area = blob.area.min(4 * frame.area() / LARGE_PART);
         let step = ((STEP_SHARE * libm::sqrtf(area as f32)) as usize).max(LEAST_STEP);
-        if self.progress.turns_back(blob.bounds, frame, elapsed) {
+        let turned = self.progress.turns_back(blob.bounds, frame, elapsed);
+        // Otherwise every flicker of a parked car's outline would continue its journey.
+        if turned || self.progress.since > STOPPED && !self.advances() {
             self.start = blob.centroid;
         }
         let stepped = self.step(step);
