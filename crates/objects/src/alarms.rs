@@ -13,10 +13,10 @@ fn report(kind: EventKind, object: &Region, Alarm { bounds, shift, zone }: Alarm
 pub fn raise_if_due(object: &mut Region, input: &Input<'_>) -> Option<Report> {
     let (zone, alarm_after) =
         object.rule(input.policy, input.settings).filter(|_| object.state == State::Object)?;
-    let overdue = input.now.since(object.attended).checked_sub(alarm_after)?;
-    if object.owner.is_some_and(|owner| owner.may_be_back())
+    if input.now.since(object.attended) < alarm_after
+        || object.owner.is_some_and(|owner| owner.may_be_back())
         || !object.opinion.veto(input.now).is_zero()
-        || input.settings.second_opinion && object.opinion.is_awaited(input.now, overdue)
+        || input.settings.second_opinion && object.opinion.is_awaited(input.now)
     {
         return None;
     }

@@ -22,13 +22,15 @@ const ARRIVAL: Duration = Duration::from_millis(3000);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Opinion {
     examined: Option<Duration>,
+    /// When its alarm began to wait for an answer.
+    asked: Option<Duration>,
     /// When a person's box last covered the region.
     person: Option<Duration>,
     /// The box of whoever brought it, until they have been taken for its owner.
     pub owner: Option<Rect>,
 }
 
-persist!(Opinion { examined, person, owner });
+persist!(Opinion { examined, asked, person, owner });
 
 impl Opinion {
     /// How much longer the region is known to be a person.
@@ -37,10 +39,16 @@ impl Opinion {
             .map_or(Duration::ZERO, |seen| seen.saturating_add(VETO).saturating_sub(now.stream))
     }
 
-    /// Whether an alarm that is `overdue` should still wait for the detector.
-    pub fn is_awaited(&self, now: Moment, overdue: Duration) -> bool {
-        overdue < WAIT
-            && self.examined.is_none_or(|examined| now.stream.saturating_sub(examined) > FRESH)
+    /// Whether an alarm that could be raised `now` should still wait for the detector. The wait starts
+    /// here, as what was taken for a person until now can be long overdue.
+    pub fn is_awaited(&mut self, now: Moment) -> bool {
+        let since = |time: Duration| now.stream.saturating_sub(time);
+        if self.examined.is_some_and(|examined| since(examined) <= FRESH) {
+            return false;
+        }
+        let asked = self.asked.filter(|&asked| self.examined < Some(asked)).unwrap_or(now.stream);
+        self.asked = Some(asked);
+        since(asked) < WAIT
     }
 }
 
