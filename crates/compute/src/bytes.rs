@@ -8,14 +8,24 @@ use crate::LANES;
 pub struct Bytes(pub [u8; LANES]);
 
 macro_rules! lane_by_lane {
-    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $vector:ident;)*) => {$(
         $(#[$doc])*
         #[inline(always)]
-        pub fn $name(mut self, other: Self) -> Self {
-            for lane in 0..LANES {
-                self.0[lane] = self.0[lane].$name(other.0[lane]);
+        pub fn $name(self, other: Self) -> Self {
+            cfg_select! {
+                // A build for size vectorises no loop.
+                feature = "nightly" => {
+                    use core::simd::prelude::*;
+                    Self(u8x32::from_array(self.0).$vector(u8x32::from_array(other.0)).to_array())
+                }
+                _ => {
+                    let mut lanes = self.0;
+                    for lane in 0..LANES {
+                        lanes[lane] = lanes[lane].$name(other.0[lane]);
+                    }
+                    Self(lanes)
+                }
             }
-            self
         }
     )*};
 }
@@ -32,14 +42,14 @@ impl Bytes {
 
     lane_by_lane! {
         /// The lesser value in each lane.
-        min;
+        min simd_min;
         /// The greater value in each lane.
-        max;
+        max simd_max;
         /// The sum, held within a byte.
-        saturating_add;
+        saturating_add saturating_add;
         /// The difference, or zero.
-        saturating_sub;
+        saturating_sub saturating_sub;
         /// The distance between the two.
-        abs_diff;
+        abs_diff abs_diff;
     }
 }

@@ -62,6 +62,7 @@ valid |stage| {
 
 impl StaticObjects {
     /// A stage for pictures of this size.
+    #[inline(never)]
     pub fn new(memory: &mut Memory, size: Size, colour: bool) -> Result<Self, OutOfMemory> {
         Ok(Self {
             rest: Rest::new(memory, size, colour)?,

@@ -6,8 +6,9 @@ use core::time::Duration;
 use stillwatch_compute::persist;
 use stillwatch_frame::{Bitmap, Picture};
 
-/// The least change of light: in grey levels, and as a share of the brightness.
+/// The least change of light: in grey levels, in multiples of the noise, and as a share of the brightness.
 const LEAST_LEVELS: f32 = 1.2;
+const LEAST_NOISE: f32 = 0.4;
 pub const LEAST_SHARE: f32 = 0.02;
 /// The greatest change that is taken for light with no pattern to show it, in multiples of the
 /// noise and as a share of the brightness.
@@ -177,7 +178,8 @@ impl Sighting<'_> {
             tint: tint.map(|tint| tint / (patch.frame[0] + DARK)),
         };
         let (step, tint) = ((patch.frame[0] - known).abs(), tint[0].abs().max(tint[1].abs()));
-        let steady = step < LEAST_LEVELS + LEAST_SHARE * known && tint < LEAST_LEVELS;
+        let least = LEAST_LEVELS.max(LEAST_NOISE * self.survey.noise);
+        let steady = step < least + LEAST_SHARE * known && tint < least;
         let gradual = step
             < GRADUAL_NOISE * self.survey.noise.min(2.0) + (GRADUAL_SHARE + self.drift()) * known
             && tint < GRADUAL_TINT;

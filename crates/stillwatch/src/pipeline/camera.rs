@@ -59,6 +59,7 @@ persist!(Camera { shift, smeared, watch, ignored, unignored, any_unignored, blin
     if_built { signal, cube, last_view });
 
 impl Camera {
+    #[inline(never)]
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
         let (config, size, colour) = (&plan.config, plan.size, plan.colour());
         let finds_objects = config.static_model != StaticModel::Off;

@@ -74,6 +74,8 @@ struct Step<'a> {
 }
 
 impl Pipeline {
+    // The stages' constructors are not inlined, which keeps the firmware small.
+    #[inline(never)]
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
         let finds_objects = plan.config.static_model != StaticModel::Off;
         Ok(Self {

@@ -75,6 +75,7 @@ pub struct Movement {
 persist!(Movement { blobs } if_built { motion, tracking });
 
 impl Movement {
+    #[inline(never)]
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Option<Self>, OutOfMemory> {
         let config = &plan.config;
         if !config.motion && !config.tracking && config.static_model == crate::StaticModel::Off {

@@ -38,6 +38,7 @@ pub fn observe<'a>(camera: &'a Camera, dynamic: &'a Option<DynamicBackground>) -
 }
 
 impl Segmenter {
+    #[inline(never)]
     pub fn new(memory: &mut Memory, plan: &Plan) -> Result<Self, OutOfMemory> {
         let (config, size) = (&plan.config, plan.size);
         Ok(Self {
