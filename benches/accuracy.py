@@ -101,7 +101,10 @@ def mean_f(outcomes: list[Outcome]) -> float:
 
 
 def presets(folders: list[Path]) -> str:
-    outcomes = run_all(folders, {name: {"preset": name} for name in stillwatch.presets()})
+    # These are scored by alternatives.py, beside their own rivals.
+    others = {"kde", "histogram", "block-motion"}
+    names = [name for name in stillwatch.presets() if name not in others]
+    outcomes = run_all(folders, {name: {"preset": name} for name in names})
     rows = [
         [folder.name, *(f"{each[at].f:.3f}" for each in outcomes.values())]
         for at, folder in enumerate(folders)

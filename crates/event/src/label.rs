@@ -9,7 +9,8 @@ use stillwatch_compute::{Corrupt, Persist, Reader, Sink};
 /// use stillwatch_event::Label;
 ///
 /// assert_eq!(Label::new("person")?, Label::PERSON);
-/// assert_eq!(Label::new("traffic light")?.name(), "traffic light");
+/// assert_eq!(Label::new(" Person ")?, Label::PERSON);
+/// assert_eq!(Label::new("Traffic light")?.name(), "Traffic light");
 /// assert!(Label::new("bus")?.is_a(Label::VEHICLE) && !Label::VEHICLE.is_a(Label::new("bus")?));
 /// # Ok::<(), stillwatch_event::LabelError>(())
 /// ```
@@ -21,6 +22,20 @@ pub struct Label([u8; Label::MAX_BYTES + 1]);
 #[error("a label must have 1 to {} bytes, and no control characters", Label::MAX_BYTES)]
 pub struct LabelError;
 
+/// What detectors call the kinds of vehicle.
+const VEHICLES: [&str; 10] = [
+    "car",
+    "truck",
+    "bus",
+    "motorcycle",
+    "bicycle",
+    "train",
+    "boat",
+    "airplane",
+    "motorbike",
+    "aeroplane",
+];
+
 impl Label {
     /// The most bytes of a label's text.
     pub const MAX_BYTES: usize = 31;
@@ -31,23 +46,15 @@ impl Label {
 
     /// Whether this is `wanted`, or a kind of it: a `car` or a `bus` is a `vehicle` too.
     pub fn is_a(self, wanted: Self) -> bool {
-        const VEHICLES: [&str; 10] = [
-            "car",
-            "truck",
-            "bus",
-            "motorcycle",
-            "bicycle",
-            "train",
-            "boat",
-            "airplane",
-            "motorbike",
-            "aeroplane",
-        ];
         self == wanted || wanted == Self::VEHICLE && VEHICLES.contains(&self.name())
     }
 
-    /// The label with this text.
+    /// The label with this text, less the spaces around it. The names that the library acts on,
+    /// of people and vehicles, are known in any case.
     pub fn new(text: &str) -> Result<Self, LabelError> {
+        let text = text.trim_matches(' ');
+        let mut known = ["person", "vehicle"].into_iter().chain(VEHICLES);
+        let text = known.find(|name| name.eq_ignore_ascii_case(text)).unwrap_or(text);
         let fits = (1..=Self::MAX_BYTES).contains(&text.len()) && !text.contains(char::is_control);
         fits.then(|| Self::padded(text)).ok_or(LabelError)
     }
