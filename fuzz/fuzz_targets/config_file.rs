@@ -15,6 +15,8 @@ loiter_after = 60
 libfuzzer_sys::fuzz_target!(|input: (u8, u8, &str)| {
     let text = stillwatch_fuzz::spliced(VALID, input);
     let Ok(config) = stillwatch_config_file::parse(&text, None) else { return };
+    // Flags may complete what a file leaves out, so the command validates after parsing.
+    let Ok(()) = config.validate() else { return };
     let mut copy = Config::default();
     for (key, value) in config.entries() {
         copy.set(&key, &value).unwrap();
