@@ -49,12 +49,19 @@ pub struct Chain {
     timeline: Timeline,
     /// The last recording that has given a frame.
     begun: Option<usize>,
+    /// An error in the archive's only recording ends the run. One among several is passed over.
+    is_alone: bool,
 }
 
 impl Chain {
-    pub fn new(recordings: Vec<Recording>, timing: Timing, from: Position) -> Self {
+    pub fn new(recordings: Vec<Recording>, timing: Timing, from: Position, is_alone: bool) -> Self {
         let (input, timeline, begun) = Default::default();
-        Self { recordings, timing, from, number: from.recording, input, timeline, begun }
+        Self { recordings, timing, from, number: from.recording, input, timeline, begun, is_alone }
+    }
+
+    /// Adds those of `recordings` that it lacks. The first of them has the number `first`.
+    pub fn extend(&mut self, first: usize, recordings: &[Recording]) {
+        self.recordings.extend_from_slice(&recordings[self.recordings.len() - first..]);
     }
 
     /// That of the recording that is being read.
@@ -96,7 +103,7 @@ impl Chain {
                     return Ok(Some(position));
                 }
                 Ok(false) => input.damage(),
-                Err(error) if self.recordings.len() == 1 || error.is::<ffmpeg::Killed>() => {
+                Err(error) if self.is_alone || error.is::<ffmpeg::Killed>() => {
                     return Err(error);
                 }
                 Err(error) => Some(format!("{error:#}; passing over the rest of it")),

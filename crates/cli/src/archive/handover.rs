@@ -1,8 +1,10 @@
 //! Carrying objects, motion and tracks from one stretch's detector to the next.
 //!
-//! The two have seen the same frames for a while, so what both know is matched by its place. An
-//! object that came before that is scenery to the later one, which says `removed` when it goes.
+//! The two have seen the same frames for a while, so what both know is matched by its place.
+//! When an index is extended, an object that came before that is scenery to the later detector,
+//! which says `removed` when it goes.
 
+use super::outlook::{SLACK, is_same_place};
 use crate::summarize::Subject;
 use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
@@ -10,8 +12,6 @@ use std::time::Duration;
 use stillwatch::summarize::{Event, Observation};
 use stillwatch::{ClearReason, Rect, SceneCause};
 
-/// Two detectors report one thing within this time of each other.
-const SLACK: Duration = Duration::from_secs(5);
 /// An index holds a point of each track at least this often.
 const TRACK_STEP: Duration = Duration::from_millis(1100);
 
@@ -43,10 +43,6 @@ impl LateTracks {
         self.0.extend(seen.tracks.iter().map(|track| (track.id, (track.bounds, seen.time))));
         self.0.retain(|_, (_, time)| *time + TRACK_STEP >= seen.time);
     }
-}
-
-fn is_same_place(a: Rect, b: Rect) -> bool {
-    3 * a.intersection(b).area() >= a.area().max(b.area())
 }
 
 #[derive(Default)]

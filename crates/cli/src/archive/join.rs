@@ -2,7 +2,7 @@
 
 use super::chain::Position;
 use super::handover::Handover;
-use super::stretch::Finding;
+use super::pass::Finding;
 use super::times::Timeline;
 use crate::record::IndexLog;
 use crate::video::Rate;

@@ -91,8 +91,8 @@ impl Method {
     }
 
     /// A detector for a video that starts with `frame`.
-    pub fn detector(&self, stream: Stream, frame: &VideoFrame, config: Config) -> Result<Detector> {
-        let mut detector = Detector::new(frame.layout(), config)?;
+    pub fn detector(&self, stream: Stream, frame: &VideoFrame) -> Result<Detector> {
+        let mut detector = Detector::new(frame.layout(), self.config()?)?;
         self.pictures.apply(&mut detector, stream)?;
         Ok(detector)
     }

@@ -5,6 +5,8 @@ mod handover;
 mod join;
 mod listing;
 mod method;
+mod outlook;
+mod pass;
 mod recording;
 mod series;
 mod stretch;

@@ -48,6 +48,7 @@ impl<'a> Series<'a> {
             [first, .., last] => format!("{} to {}", first.name, last.name),
             _ => recordings[0].name.clone(),
         };
-        Input::from_decoder(&name, Chain::new(recordings, timing, Position::default()))
+        let is_alone = recordings.len() == 1;
+        Input::from_decoder(&name, Chain::new(recordings, timing, Position::default(), is_alone))
     }
 }

@@ -1,42 +1,43 @@
 //! Long footage as stretches that can be analysed side by side, on one machine or on many.
 
-use super::chain::{Chain, Position};
+use super::chain::Position;
+use super::outlook::Outlook;
+use super::pass::{Finding, Pass};
 use super::{Method, Recording};
-use crate::video::VideoFrame;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
-use stillwatch::Detector;
-use stillwatch::summarize::{Index, IndexWriter, Observation, Source};
+use stillwatch::summarize::{Index, IndexWriter};
 use twox_hash::XxHash64;
 
 /// The time in which a new detector comes to see as one that has been running does.
 const SETTLING: Duration = Duration::from_secs(60);
 /// By default a stretch is this many times its overlap with the one before.
 const OVERLAPS_A_STRETCH: u32 = 10;
-/// It runs on for at most this many overlaps, for an object that is yet to be judged.
-const OVERLAPS_OF_RUN_ON: u32 = 5;
-/// The setting under which a saved stretch notes where its first frame is.
-const START_KEY: &str = "stretch starts at";
-
-/// What the analysis of a stretch gives, in order.
-pub enum Finding {
-    /// The next frame is the stretch's first from a recording, and is at this place.
-    Recording(Position, Source),
-    Frame(Observation),
-}
+/// The setting under which a saved stretch keeps its [`Ends`].
+const ENDS_KEY: &str = "stretch";
 
 /// All that is needed to analyse one stretch.
 #[derive(Serialize, Deserialize)]
 pub struct Stretch {
     method: Method,
-    /// The number among all recordings of the first one here. Positions count from it.
-    first: usize,
+    /// Those from `from` to `to`. Positions count from the archive's first recording.
     recordings: Vec<Recording>,
-    /// This is before the end of the stretch before, by the overlap.
+    /// Whether the archive has only one recording.
+    is_alone: bool,
+    /// This is before `cut` by the overlap.
     from: Position,
+    /// Where the stretch before ends.
+    cut: Position,
     to: Option<Position>,
-    overlap: Duration,
+}
+
+/// What is needed to join a saved stretch to its neighbours.
+#[derive(Serialize, Deserialize)]
+pub struct Ends {
+    pub first_frame: Position,
+    pub at_cut: Outlook,
+    pub at_end: Outlook,
 }
 
 /// The place that comes `by` after `from` in recorded time, if there is one.
@@ -93,11 +94,9 @@ pub fn plan(
     cuts.dedup();
     let stretch = |(number, &cut): (usize, &Position)| {
         let (from, to) = (before(recordings, cut, overlap), cuts.get(number + 1).copied());
-        let last = to.and_then(|to| after(recordings, to, overlap * OVERLAPS_OF_RUN_ON));
-        let (first, last) = (from.recording, last.map_or(recordings.len() - 1, |it| it.recording));
-        let own = |it: Position| Position { recording: it.recording - first, ..it };
-        let (method, recordings) = (method.clone(), recordings[first..=last].to_vec());
-        Stretch { method, first, recordings, from: own(from), to: to.map(own), overlap }
+        let last = to.map_or(recordings.len() - 1, |to| to.recording);
+        let (own, is_alone) = (recordings[from.recording..=last].to_vec(), recordings.len() == 1);
+        Stretch { method: method.clone(), recordings: own, is_alone, from, cut, to }
     };
     Ok(cuts.iter().enumerate().map(stretch).collect())
 }
@@ -105,89 +104,70 @@ pub fn plan(
 impl Stretch {
     /// The name under which its result is saved. Other settings or recordings give another.
     pub fn file_name(&self) -> String {
-        let Self { method, first, recordings, from, to, .. } = self;
+        let Self { method, recordings, from, to, .. } = self;
         let sources =
             Vec::from_iter(recordings.iter().map(|it| (&it.name, &it.fingerprint, it.start)));
-        let identity = serde_json::json!([
-            env!("CARGO_PKG_VERSION"),
-            method.settings,
-            first,
-            sources,
-            from,
-            to
-        ]);
+        let identity =
+            serde_json::json!([env!("CARGO_PKG_VERSION"), method.settings, sources, from, to]);
         format!("{:016x}.swi", XxHash64::oneshot(0, identity.to_string().as_bytes()))
     }
 
-    /// Hands what it finds to `report`, until its end, Ctrl-C or an error.
-    pub fn analyse(&self, mut report: impl FnMut(Finding) -> Result<()>) -> Result<()> {
-        let config = self.method.config()?;
-        let mut chain = Chain::new(self.recordings.clone(), self.method.timing(), self.from);
-        let (mut frame, mut detector, mut ended) = (VideoFrame::default(), None, None);
-        while let Some(position) = chain.next(&mut frame)? {
-            let detector = match &mut detector {
-                None => detector.insert(self.method.detector(
-                    chain.stream().context("no recording is open")?,
-                    &frame,
-                    config.clone(),
-                )?),
-                Some(detector) if self.to.is_some_and(|to| position >= to) => {
-                    let ended = *ended.get_or_insert(detector.time());
-                    if !self.must_run_on(detector, ended) {
-                        break;
-                    }
-                    detector
-                }
-                Some(detector) => detector,
-            };
-            if let Some(source) = frame.recording.take() {
-                let position = Position { recording: self.first + position.recording, ..position };
-                report(Finding::Recording(position, *source))?;
-            }
-            if frame.layout() != detector.layout() || frame.source_changed {
-                detector.restart(frame.layout())?;
-            }
-            detector.apply(&frame.borrowed())?;
-            report(Finding::Frame(detector.observation()))?;
-        }
-        Ok(())
+    /// Analyses the overlap with the stretch before.
+    pub fn begin(&self, report: impl FnMut(Finding) -> Result<()>) -> Result<(Pass, Outlook)> {
+        let (method, recordings) = (self.method.clone(), self.recordings.clone());
+        let mut pass = Pass::new(method, recordings, self.from, self.is_alone);
+        pass.advance(Some(self.cut), report).map(|outlook| (pass, outlook))
     }
 
-    /// Whether an object is waiting for its alarm that came too early for the next stretch to see.
-    fn must_run_on(&self, detector: &Detector, ended: Duration) -> bool {
-        let mut waiting = detector.objects().filter(|object| !object.abandoned);
-        detector.time() < ended + self.overlap * OVERLAPS_OF_RUN_ON
-            && waiting.any(|object| object.since + self.overlap < ended + SETTLING)
+    /// Takes a pass from the cut to the end. It may be this stretch's own, or an earlier one's.
+    pub fn finish(
+        &self,
+        pass: &mut Pass,
+        report: impl FnMut(Finding) -> Result<()>,
+    ) -> Result<Outlook> {
+        pass.extend(self.from.recording, &self.recordings);
+        pass.advance(self.to, report)
     }
 
     /// Analyses it, and returns what it finds as the bytes of an index.
     pub fn save(&self) -> Result<Vec<u8>> {
-        let mut writer = None;
-        self.analyse(|finding| {
-            match finding {
-                Finding::Recording(position, source) => {
-                    let start = serde_json::to_string(&position)?;
-                    writer
-                        .get_or_insert_with(|| IndexWriter::new([(START_KEY, start)]))
-                        .begin_source(&source);
-                }
-                Finding::Frame(seen) => writer.iter_mut().for_each(|writer| writer.push(&seen)),
-            }
+        let mut findings = Vec::new();
+        let mut keep = |finding| {
+            findings.push(finding);
             Ok(())
-        })?;
-        Ok(writer.unwrap_or_else(|| IndexWriter::new([(START_KEY, "")])).finish())
+        };
+        let (mut pass, at_cut) = self.begin(&mut keep)?;
+        let at_end = self.finish(&mut pass, keep)?;
+        let first_frame = match findings.first() {
+            Some(Finding::Recording(position, _)) => *position,
+            _ => self.from,
+        };
+        let ends = serde_json::to_string(&Ends { first_frame, at_cut, at_end })?;
+        let mut writer = IndexWriter::new([(ENDS_KEY, ends)]);
+        for finding in findings {
+            match finding {
+                Finding::Recording(_, source) => writer.begin_source(&source),
+                Finding::Frame(seen) => writer.push(&seen),
+            }
+        }
+        Ok(writer.finish())
     }
 }
 
-/// Hands `report` what an index or a saved stretch holds of its first `count` recordings.
+impl Ends {
+    pub fn of(saved: &Index) -> Result<Self> {
+        let ends = saved.settings().iter().find(|it| it.0 == ENDS_KEY);
+        ends.and_then(|it| serde_json::from_str(&it.1).ok()).context("it is not a saved stretch")
+    }
+}
+
+/// Hands `report` what `index`, which starts at `position`, holds of its first `count` recordings.
 pub fn replay(
     index: &Index,
+    mut position: Position,
     count: usize,
     mut report: impl FnMut(Finding) -> Result<()>,
 ) -> Result<()> {
-    let start = index.settings().iter().find(|it| it.0 == START_KEY && index.frames() > 0);
-    let start = start.map(|it| serde_json::from_str(&it.1)).transpose();
-    let mut position: Position = start.context("it is not a saved stretch")?.unwrap_or_default();
     let ends = index.sources().iter().skip(1).map(|next| next.first_frame).chain([index.frames()]);
     for (source, end) in index.sources().iter().zip(ends).take(count) {
         ensure!(!crate::interrupt::requested(), "stopped as asked");

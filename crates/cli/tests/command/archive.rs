@@ -165,7 +165,11 @@ fn stretches_give_the_events_of_one_pass_here_or_from_a_cluster() {
     }
     let words = "index day --alarm-after 5 --stretch 1m --out";
     folder.run(&format!("{words} one.swi --jobs 1"));
-    folder.run(&format!("{words} many.swi --jobs 3"));
+    // The first two stretches both see the first bag come.
+    assert_has(
+        &folder.run(&format!("{words} many.swi --jobs 3")),
+        &["2 of 4 stretches had to wait"],
+    );
     assert_same_events(&index(&folder, "many.swi"), &index(&folder, "one.swi"));
     let crossings = |name| hits(&folder, &format!("{name} --line 45,0,45,45")).len();
     assert_eq!([crossings("many.swi"), crossings("one.swi")], [3, 3]);
@@ -185,6 +189,27 @@ fn stretches_give_the_events_of_one_pass_here_or_from_a_cluster() {
     assert_eq!((lines.len(), plan()), (4, lines[..1].to_vec()));
     folder.run(&format!("{words} parts.swi --parts parts"));
     assert_eq!(story(&index(&folder, "parts.swi")), story(&index(&folder, "many.swi")));
+}
+
+#[test]
+fn an_object_is_absorbed_on_time_through_cuts_and_later_stretches_run_side_by_side_again() {
+    let (folder, size) = (Folder::new(), Size::new(96, 72));
+    let scene = Scene::new(size, 1)
+        .with(Actor::bag(14, 12).at(20, 50).during(10.0..400.0))
+        .with(Actor::bag(14, 12).at(60, 50).during(225.0..260.0));
+    for part in 0..5 {
+        folder.write(&format!("day/{part}.y4m"), film(&scene, size, 600 * part..600 * (part + 1)));
+    }
+    let words = "index day --alarm-after 5 --set absorb_after=130 --stretch 1m --out";
+    folder.run(&format!("{words} one.swi --jobs 1"));
+    assert_has(
+        &folder.run(&format!("{words} many.swi --jobs 2")),
+        &["1 of 5 stretches had to wait"],
+    );
+    let [many, one] = ["many.swi", "one.swi"].map(|name| index(&folder, name));
+    assert_eq!(story(&one).iter().filter(|it| it.0 == "cleared").count(), 2);
+    let timed = |index| Vec::from_iter(story(index).iter().map(|it| (it.0, it.2.round())));
+    assert_eq!(timed(&many), timed(&one));
 }
 
 #[test]
