@@ -71,31 +71,42 @@ fn chunks(level: Level, encoding: Encoding, rows: Rows<'_>, len: usize, out: Pla
         PixelFormat::Yvyu => (PixelFormat::Yuyv, [luma, cr, cb]),
         format => (format, [luma, cb, cr]),
     };
-    // Each format gets its own loop, in which all lengths are constants.
+    // Each format gets its own loop, in which all lengths are constants. Giving each only its own
+    // step, and not a match on all, makes this crate several times quicker to compile.
     macro_rules! each_format {
-        ($($format:ident)*) => {
+        ($($step:ident: $($format:ident)*;)*) => {
             match format {
-                $(PixelFormat::$format => dispatch!(level, isa => {
-                    chunks_of(isa, PixelFormat::$format, encoding, rows, len, out)
-                }),)*
+                $($(PixelFormat::$format => dispatch!(level, isa => {
+                    let encoding = Encoding { format: PixelFormat::$format, ..encoding };
+                    each_chunk(encoding, rows, len, out, #[inline(always)] |rows, out| {
+                        $step(isa, rows, out)
+                    })
+                }),)*)*
                 _ => unreachable!("it shares a loop"),
             }
         };
     }
-    each_format!(Gray8 Gray16 Nv12 P010 I420 Yuyv Uyvy Rgb Bgr Rgba Bgra)
+    each_format! {
+        grey: Gray8;
+        deep_grey: Gray16;
+        planar: I420;
+        semi_planar: Nv12;
+        deep_semi_planar: P010;
+        packed: Yuyv Uyvy;
+        triples: Rgb Bgr;
+        quadruples: Rgba Bgra;
+    }
 }
 
 #[inline(always)]
-fn chunks_of<I: Isa>(
-    isa: I,
-    format: PixelFormat,
+fn each_chunk(
     encoding: Encoding,
     rows: Rows<'_>,
     len: usize,
     out: Planes<'_>,
+    step: impl Fn(Rows<'_>, Chunk<'_>),
 ) {
-    use PixelFormat::*;
-    let [luma, cb, cr] = out;
+    let ([luma, cb, cr], format) = (out, encoding.format);
     for chunk in 0..len.div_ceil(CHUNK) {
         // The last chunk overlaps the one before.
         let x = (chunk * CHUNK).min(len - CHUNK);
@@ -105,42 +116,62 @@ fn chunks_of<I: Isa>(
             }
             None => &[],
         };
-        let (first, second, third) = (source(0), source(1), source(2));
-        let (cb, cr): (&mut [u8], &mut [u8]) = if format.has_colour() {
-            (&mut cb[x..][..CHUNK], &mut cr[x..][..CHUNK])
+        let chroma: [&mut [u8]; 2] = if format.has_colour() {
+            [&mut cb[x..][..CHUNK], &mut cr[x..][..CHUNK]]
         } else {
-            (&mut [], &mut [])
+            [&mut [], &mut []]
         };
-        let mut out =
-            Chunk { range: encoding.range, luma: &mut luma[x..][..CHUNK], chroma: [cb, cr] };
-        match format {
-            Gray8 => out.luma_bytes(isa, first),
-            Gray16 => out.luma_bytes(isa, &narrow(first, encoding.window)),
-            P010 => {
-                out.luma_bytes(isa, &narrow(first, Window::default()));
-                out.halved_chroma(isa.widen_pairs(&narrow(second, Window::default())));
-            }
-            I420 | Yv12 => {
-                out.luma_bytes(isa, first);
-                out.halved_chroma([isa.widen(second), isa.widen(third)]);
-            }
-            Nv12 | Nv21 | Nv16 => {
-                out.luma_bytes(isa, first);
-                out.halved_chroma(isa.widen_pairs(second));
-            }
-            Yuyv | Yvyu | Uyvy => {
-                let [even, odd] = unzip(isa, first);
-                let (luma, chroma) = if format == Yuyv { (even, odd) } else { (odd, even) };
-                out.luma_bytes(isa, luma.as_flattened());
-                out.halved_chroma(isa.widen_pairs(chroma.as_flattened()));
-            }
-            Rgb | Bgr | Rgba | Bgra => {
-                let (left, right) = first.split_at(first.len() / 2);
-                out.rgb(0, primaries(isa, format, left));
-                out.rgb(1, primaries(isa, format, right));
-            }
-        }
+        let out = Chunk { encoding, luma: &mut luma[x..][..CHUNK], chroma };
+        step([source(0), source(1), source(2)], out);
     }
+}
+
+#[inline(always)]
+fn grey(isa: impl Isa, [luma, ..]: Rows<'_>, mut out: Chunk<'_>) {
+    out.luma_bytes(isa, luma);
+}
+
+#[inline(always)]
+fn deep_grey(isa: impl Isa, [luma, ..]: Rows<'_>, mut out: Chunk<'_>) {
+    out.luma_bytes(isa, &narrow(luma, out.encoding.window));
+}
+
+#[inline(always)]
+fn planar(isa: impl Isa, [luma, cb, cr]: Rows<'_>, mut out: Chunk<'_>) {
+    out.luma_bytes(isa, luma);
+    out.halved_chroma([isa.widen(cb), isa.widen(cr)]);
+}
+
+#[inline(always)]
+fn semi_planar(isa: impl Isa, [luma, chroma, _]: Rows<'_>, mut out: Chunk<'_>) {
+    out.luma_bytes(isa, luma);
+    out.halved_chroma(isa.widen_pairs(chroma));
+}
+
+#[inline(always)]
+fn deep_semi_planar(isa: impl Isa, [luma, chroma, _]: Rows<'_>, out: Chunk<'_>) {
+    let window = Window::default();
+    semi_planar(isa, [&narrow(luma, window), &narrow(chroma, window), &[]], out);
+}
+
+#[inline(always)]
+fn packed(isa: impl Isa, [bytes, ..]: Rows<'_>, out: Chunk<'_>) {
+    let [even, odd] = unzip(isa, bytes);
+    let is_luma_first = out.encoding.format == PixelFormat::Yuyv;
+    let (luma, chroma) = if is_luma_first { (even, odd) } else { (odd, even) };
+    semi_planar(isa, [luma.as_flattened(), chroma.as_flattened(), &[]], out);
+}
+
+#[inline(always)]
+fn triples(isa: impl Isa, [bytes, ..]: Rows<'_>, mut out: Chunk<'_>) {
+    out.rgb(0, isa.widen_triples(bytes));
+    out.rgb(1, isa.widen_triples(&bytes[3 * LANES..]));
+}
+
+#[inline(always)]
+fn quadruples(isa: impl Isa, [bytes, ..]: Rows<'_>, mut out: Chunk<'_>) {
+    out.rgb(0, without_alpha(isa, bytes));
+    out.rgb(1, without_alpha(isa, &bytes[4 * LANES..]));
 }
 
 /// The levels of a chunk of 16-bit samples.
@@ -160,26 +191,17 @@ fn unzip(isa: impl Isa, bytes: &[u8]) -> [[[u8; LANES]; 2]; 2] {
     [[left[0].bytes(), right[0].bytes()], [left[1].bytes(), right[1].bytes()]]
 }
 
-/// Red, green and blue of one block.
+/// The first three of each four bytes, for one block.
 #[inline(always)]
-fn primaries<I: Isa>(isa: I, format: PixelFormat, bytes: &[u8]) -> [Lanes<I>; 3] {
-    let [first, green, third] = if matches!(format, PixelFormat::Rgb | PixelFormat::Bgr) {
-        isa.widen_triples(bytes)
-    } else {
-        let [even, odd] = unzip(isa, bytes);
-        let [first, third] = isa.widen_pairs(even.as_flattened());
-        [first, isa.widen_pairs(odd.as_flattened())[0], third]
-    };
-    if matches!(format, PixelFormat::Rgb | PixelFormat::Rgba) {
-        [first, green, third]
-    } else {
-        [third, green, first]
-    }
+fn without_alpha<I: Isa>(isa: I, bytes: &[u8]) -> [Lanes<I>; 3] {
+    let [even, odd] = unzip(isa, bytes);
+    let [first, third] = isa.widen_pairs(even.as_flattened());
+    [first, isa.widen_pairs(odd.as_flattened())[0], third]
 }
 
-/// Where a chunk goes, and the range that it comes in.
+/// Where a chunk goes, and what its bytes mean.
 struct Chunk<'a> {
-    range: Range,
+    encoding: Encoding,
     luma: &'a mut [u8],
     chroma: [&'a mut [u8]; 2],
 }
@@ -187,7 +209,7 @@ struct Chunk<'a> {
 impl Chunk<'_> {
     #[inline(always)]
     fn luma_bytes(&mut self, isa: impl Isa, bytes: &[u8]) {
-        if self.range == Range::Full {
+        if self.encoding.range == Range::Full {
             self.luma.copy_from_slice(bytes);
         } else {
             store(self.luma, 0, stretched(isa.widen(bytes)));
@@ -199,7 +221,7 @@ impl Chunk<'_> {
     #[inline(always)]
     fn halved_chroma<I: Isa>(&mut self, samples: [Lanes<I>; 2]) {
         for (out, mut samples) in self.chroma.iter_mut().zip(samples) {
-            if self.range == Range::Limited {
+            if self.encoding.range == Range::Limited {
                 samples = centred((samples - 128).clamp(-112, 112) * CHROMA_STRETCH);
             }
             out.copy_from_slice(bytemuck::bytes_of(&(samples * 0x101).block()));
@@ -207,8 +229,10 @@ impl Chunk<'_> {
     }
 
     #[inline(always)]
-    fn rgb<I: Isa>(&mut self, block: usize, [mut red, mut green, mut blue]: [Lanes<I>; 3]) {
-        if self.range == Range::Limited {
+    fn rgb<I: Isa>(&mut self, block: usize, [first, mut green, third]: [Lanes<I>; 3]) {
+        let is_red_first = matches!(self.encoding.format, PixelFormat::Rgb | PixelFormat::Rgba);
+        let (mut red, mut blue) = if is_red_first { (first, third) } else { (third, first) };
+        if self.encoding.range == Range::Limited {
             (red, green, blue) = (stretched(red), stretched(green), stretched(blue));
         }
         let luma = rounded(red * 77 + green * 150 + blue * 29);
