@@ -1,6 +1,13 @@
-//! The plane geometry of zones and lines.
+//! The plane geometry of zones and lines, which a detector's rules and an index's search share.
 
-use crate::{Point, Size};
+use stillwatch_frame::{Point, Rect, Size};
+
+/// How far down its box a track's feet are. At the very bottom, a box that the frame cuts off would
+/// pass below a line that is drawn to the frame's edge.
+const FEET: f32 = 0.95;
+/// A track is clear of a boundary at this share of the root of its box's area. For a person that is
+/// about half a metre.
+const CLEARANCE: f32 = 0.5;
 
 /// A straight piece of a line, from one point to another.
 pub type Segment = [Point; 2];
@@ -35,8 +42,19 @@ pub fn crossing(step: Segment, segment: Segment) -> i32 {
     if is_between_ends { after - before } else { 0 }
 }
 
+/// Where a track with this box stands.
+pub fn feet(bounds: Rect) -> Point {
+    Point { x: bounds.centre().x, y: bounds.y as f32 + FEET * bounds.height as f32 }
+}
+
+/// Whether a track with this box, which counts as being `at` a point, is too far from `segment` for
+/// jitter or a shuffle to bring it back.
+pub fn is_clear_of(segment: Segment, bounds: Rect, at: Point) -> bool {
+    squared_distance(segment, at) >= CLEARANCE * CLEARANCE * bounds.area() as f32
+}
+
 /// The square of the distance from `point` to the nearest point of a segment.
-pub fn squared_distance([a, b]: Segment, point: Point) -> f32 {
+fn squared_distance([a, b]: Segment, point: Point) -> f32 {
     let (along_x, along_y, x, y) = (b.x - a.x, b.y - a.y, point.x - a.x, point.y - a.y);
     let squared_length = (along_x * along_x + along_y * along_y).max(f32::MIN_POSITIVE);
     let share = ((x * along_x + y * along_y) / squared_length).clamp(0.0, 1.0);

@@ -16,6 +16,7 @@
 extern crate alloc;
 
 mod confidence;
+pub mod geometry;
 mod label;
 mod named;
 mod record;

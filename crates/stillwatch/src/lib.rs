@@ -29,7 +29,6 @@ mod deferred;
 mod detector;
 mod error;
 mod event;
-mod geometry;
 mod ignored;
 mod mask;
 mod moving;
@@ -43,6 +42,8 @@ mod second_opinion;
 mod snapshot;
 mod subtractor;
 mod zoning;
+
+use stillwatch_event::geometry;
 
 pub use config::{
     Anchor, BackgroundModel, Config, ConfigError, Line, MAX_LINES, MAX_ZONE_CORNERS, MAX_ZONES,

@@ -1,15 +1,8 @@
 //! A track, as the rules remember it.
 
-use crate::geometry::{Segment, squared_distance};
-use crate::{Anchor, Event, EventKind, Label, Point, Rect, Track};
+use crate::geometry::{Segment, feet, is_clear_of};
+use crate::{Anchor, Event, EventKind, Label, Rect, Track};
 use core::time::Duration;
-
-/// How far down its box a track's feet are. At the very bottom, a box that the frame cuts off would
-/// pass below a line that is drawn to the frame's edge.
-const FEET: f32 = 0.95;
-/// A track is clear of a boundary at this share of the root of its box's area. For a person that is
-/// about half a metre.
-const CLEARANCE: f32 = 0.5;
 
 #[derive(Debug)]
 pub struct Subject {
@@ -35,18 +28,15 @@ impl Subject {
 
     /// Where it was in the frame before, and where it is.
     pub fn step(&self, anchor: Anchor) -> Segment {
-        let down = match anchor {
-            Anchor::Feet => FEET,
-            Anchor::Centre => 0.5,
-        };
-        [self.previous, self.bounds]
-            .map(|at| Point { x: at.centre().x, y: at.y as f32 + down * at.height as f32 })
+        [self.previous, self.bounds].map(match anchor {
+            Anchor::Feet => feet,
+            Anchor::Centre => Rect::centre,
+        })
     }
 
     /// Whether it is too far from `boundary` for jitter or a shuffle to bring it back.
     pub fn is_clear_of(&self, mut boundary: impl Iterator<Item = Segment>, anchor: Anchor) -> bool {
-        let (at, least) = (self.step(anchor)[1], CLEARANCE * CLEARANCE * self.bounds.area() as f32);
-        boundary.all(|segment| squared_distance(segment, at) >= least)
+        boundary.all(|segment| is_clear_of(segment, self.bounds, self.step(anchor)[1]))
     }
 
     /// Whether the area of its box is within these limits. A `max_area` of zero is no limit.

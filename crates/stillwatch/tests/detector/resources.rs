@@ -3,8 +3,10 @@
 use crate::harness::*;
 use allocation_counter::measure;
 use std::time::Duration;
-use stillwatch::EventKind::Abandoned;
-use stillwatch::{Config, Detector, Error, FrameError, Layout, MAX_OBJECTS, PixelFormat, Size};
+use stillwatch::EventKind::{Abandoned, Entered, Exited, LineCrossed};
+use stillwatch::{
+    Config, CropStore, Detector, Error, FrameError, Layout, MAX_OBJECTS, PixelFormat, Size,
+};
 use stillwatch_scene::{Actor, Scene, hash};
 
 fn needed(preset: &str, format: PixelFormat, width: usize, height: usize) -> usize {
@@ -90,7 +92,7 @@ fn no_frame_allocates_even_with_noise_or_hundreds_of_objects() {
     }
 }
 
-/// Plays `frames` small frames over 40 days, and then leaves a bag.
+/// Plays `frames` small frames over 40 days, with a line, a zone and crops, and then leaves a bag.
 fn survives_a_month(frames: u64) {
     let passing = Actor::block(8, 12).path([(4.0, -8, 10), (7.0, 48, 10)]);
     let scene = Scene::new(Size::new(48, 32), 1)
@@ -99,27 +101,35 @@ fn survives_a_month(frames: u64) {
     let mut images: Vec<_> =
         (0..350).map(|frame| scene.render(f64::from(frame) / 10.0).i420()).collect();
     let ending = images.split_off(200);
-    let mut detector = Detector::new(ending[0].layout(), config("default")).unwrap();
-    let (month, mut alarms) = (Duration::from_secs(40 * 86_400), 0);
+    let (layout, mut config) = (ending[0].layout(), config("default"));
+    config.set("line.gate.points", "24,0 24,32").unwrap();
+    config.set("zone.hall.polygon", "10,0 38,0 38,32 10,32").unwrap();
+    let mut detector = Detector::new(layout, config).unwrap();
+    let mut crops = CropStore::new(layout, 48).unwrap();
+    let (month, bursts) = (Duration::from_secs(40 * 86_400), frames / images.len() as u64);
+    let (mut alarms, mut passes) = (0, [0; 3]);
     let used = measure(|| {
         // Bursts of real time, with gaps between them, make up the month.
-        let bursts = frames / images.len() as u64;
         let all = (0..bursts).flat_map(|burst| images.iter().map(move |image| (burst, image)));
         for (burst, image) in all.chain(ending.iter().map(|image| (bursts - 1, image))) {
             let time = month / bursts as u32 * burst as u32 + image.frame().timestamp().unwrap();
-            detector.apply(&image.frame().with_timestamp(time)).unwrap();
-            for event in
-                detector.events().iter().filter(|event| !event.kind.name().starts_with("motion"))
-            {
-                assert!(
-                    event.kind == Abandoned && event.frame >= frames && event.time > month * 3 / 4,
-                    "{event:?}"
-                );
-                alarms += 1;
+            let frame = image.frame().with_timestamp(time);
+            detector.apply(&frame).unwrap();
+            crops.observe(&frame, &detector).unwrap();
+            for event in detector.events() {
+                let rule = [LineCrossed, Entered, Exited].iter().position(|&it| it == event.kind);
+                if let Some(rule) = rule {
+                    passes[rule] += 1;
+                } else if !event.kind.name().starts_with("motion") {
+                    let is_at_the_end = event.frame >= frames && event.time > month * 3 / 4;
+                    assert!(event.kind == Abandoned && is_at_the_end, "{event:?}");
+                    assert!(crops.crops(event.id).count() >= 2);
+                    alarms += 1;
+                }
             }
         }
     });
-    assert_eq!((alarms, used.count_total), (1, 0));
+    assert_eq!((alarms, passes, used.count_total), (1, [bursts; 3], 0));
 }
 
 #[test]

@@ -1,68 +1,39 @@
-//! When the tracks of an index crossed a line.
+//! When the tracks of an index crossed a line, by the rule of a detector's own lines.
 
 use super::{Hit, HitKind, Query};
 use crate::Index;
-use crate::index::TrackPoint;
 use alloc::vec::Vec;
 use stillwatch_event::Direction;
-use stillwatch_frame::Point;
-
-/// A track is on one side once it is this share of its width from the line, so that someone who
-/// dithers on the line counts once.
-const CLEARANCE: f32 = 0.25;
-/// How far down its box a track's feet are, as for the detector's own lines.
-const FEET: f32 = 0.95;
-
-/// Where a track's feet are from a line.
-#[derive(Clone, Copy)]
-struct Offset {
-    /// From 0 at the line's first point to 1 at its second.
-    along: f32,
-    /// In pixels, to the right, with the picture turned so that the line runs downwards.
-    right: f32,
-}
-
-fn offset(point: &TrackPoint, [from, to]: [Point; 2]) -> Offset {
-    let feet = point.bounds.y as f32 + FEET * point.bounds.height as f32;
-    let (x, y) = (point.bounds.centre().x - from.x, feet - from.y);
-    let (run, rise) = (to.x - from.x, to.y - from.y);
-    let square = run * run + rise * rise;
-    Offset {
-        along: (x * run + y * rise) / square,
-        right: (x * rise - y * run) / libm::sqrtf(square),
-    }
-}
+use stillwatch_event::geometry::{Segment, crossing, feet, is_clear_of};
 
 impl Index {
-    pub(super) fn crossings(&self, query: &Query, line: [Point; 2]) -> Vec<Hit> {
+    pub(super) fn crossings(&self, query: &Query, line: Segment) -> Vec<Hit> {
         let mut hits = Vec::new();
         self.each_track(query, |track, label| {
-            // The side that it was last clear on, and its last step over the line between the ends.
-            let (mut side, mut step) = (None, None);
-            for (&from, &to) in track[..1].iter().chain(track).zip(track) {
-                let [before, now] = [from, to].map(|point| offset(point, line));
-                let is_right = now.right > 0.0;
-                if (before.right > 0.0) != is_right {
-                    let share = before.right / (before.right - now.right);
-                    let along = before.along + share * (now.along - before.along);
-                    step = (0.0..=1.0).contains(&along).then_some((from, to));
+            // A step over the line counts once the track is clear of it or ends. One back cancels it.
+            let mut pending: Option<Hit> = None;
+            for [from, to] in track.array_windows() {
+                let step = [from, to].map(|point| feet(point.bounds));
+                let direction = match crossing(step, line) {
+                    0 => None,
+                    1.. => Some(Direction::LeftToRight),
+                    _ => Some(Direction::RightToLeft),
+                };
+                if direction.is_some() && pending.take_if(|it| it.direction != direction).is_none()
+                {
+                    let [start, end] = [from, to].map(|point| self.time_of(point.frame));
+                    let hit = Hit::new(HitKind::Crossing, start, end);
+                    pending.get_or_insert(Hit {
+                        id: to.id,
+                        bounds: to.bounds,
+                        label,
+                        direction,
+                        ..hit
+                    });
                 }
-                if now.right.abs() < CLEARANCE * to.bounds.width as f32 {
-                    continue;
-                }
-                let has_crossed = side.replace(is_right) == Some(!is_right);
-                hits.extend(step.take().filter(|_| has_crossed).map(|(from, to)| Hit {
-                    id: to.id,
-                    bounds: to.bounds,
-                    label,
-                    direction: Some(if is_right {
-                        Direction::LeftToRight
-                    } else {
-                        Direction::RightToLeft
-                    }),
-                    ..Hit::new(HitKind::Crossing, self.time_of(from.frame), self.time_of(to.frame))
-                }));
+                hits.extend(pending.take_if(|_| is_clear_of(line, to.bounds, step[1])));
             }
+            hits.extend(pending);
         });
         hits
     }
