@@ -49,6 +49,9 @@ impl Level {
         .into_iter()
         .flatten()
         .map(Self)
+        .filter(|level| {
+            !cfg!(all(stillwatch_sse2_only, target_arch = "x86_64")) || level.name() == "sse2"
+        })
     }
 
     /// The fastest supported level or, with `std`, the one that `STILLWATCH_LEVEL` names.
@@ -109,13 +112,32 @@ macro_rules! dispatch {
             #[cfg(target_arch = "x86_64")]
             $crate::__private::Token::Sse2(token) => $crate::dispatch!(@at token, $isa => $kernel),
             #[cfg(target_arch = "x86_64")]
-            $crate::__private::Token::Sse42(token) => $crate::dispatch!(@at token, $isa => $kernel),
+            $crate::__private::Token::Sse42(token) => $crate::above_sse2!(token, $isa => $kernel),
             #[cfg(target_arch = "x86_64")]
-            $crate::__private::Token::Avx2(token) => $crate::dispatch!(@at token, $isa => $kernel),
+            $crate::__private::Token::Avx2(token) => $crate::above_sse2!(token, $isa => $kernel),
             #[cfg(target_arch = "x86_64")]
-            $crate::__private::Token::Avx512(token) => $crate::dispatch!(@at token, $isa => $kernel),
+            $crate::__private::Token::Avx512(token) => $crate::above_sse2!(token, $isa => $kernel),
             #[cfg(target_arch = "aarch64")]
             $crate::__private::Token::Neon(token) => $crate::dispatch!(@at token, $isa => $kernel),
         }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+#[cfg(not(stillwatch_sse2_only))]
+macro_rules! above_sse2 {
+    ($token:ident, $isa:pat => $kernel:expr) => {
+        $crate::dispatch!(@at $token, $isa => $kernel)
+    };
+}
+
+// Leaving the other levels out makes a build smaller and much quicker, with the same results.
+#[doc(hidden)]
+#[macro_export]
+#[cfg(stillwatch_sse2_only)]
+macro_rules! above_sse2 {
+    ($token:ident, $isa:pat => $kernel:expr) => {
+        unreachable!("{:?} is not in this build", $token)
     };
 }
