@@ -1,5 +1,6 @@
 //! The plane geometry of zones and lines, which a detector's rules and an index's search share.
 
+use crate::Direction;
 use stillwatch_frame::{Point, Rect, Size};
 
 /// How far down its box a track's feet are. At the very bottom, a box that the frame cuts off would
@@ -36,10 +37,19 @@ fn is_right_of([a, b]: Segment, point: Point) -> bool {
 
 /// 1 if `step` crosses `segment` from left to right, -1 if it does so the other way, or else 0.
 /// A step through the joint of two segments crosses only one of them.
-pub fn crossing(step: Segment, segment: Segment) -> i32 {
+fn crossing(step: Segment, segment: Segment) -> i32 {
     let [before, after] = step.map(|point| i32::from(is_right_of(segment, point)));
     let is_between_ends = is_right_of(step, segment[0]) != is_right_of(step, segment[1]);
     if is_between_ends { after - before } else { 0 }
+}
+
+/// The way in which `step` crosses the line through `points`, unless it ends on the side where it began.
+pub fn crossing_direction(step: Segment, points: &[Point]) -> Option<Direction> {
+    match segments(points).map(|segment| crossing(step, segment)).sum::<i32>() {
+        0 => None,
+        1.. => Some(Direction::LeftToRight),
+        _ => Some(Direction::RightToLeft),
+    }
 }
 
 /// Where a track with this box stands.

@@ -41,7 +41,7 @@ pub fn length(recordings: &[Recording]) -> Option<Duration> {
 pub struct Chain {
     recordings: Vec<Recording>,
     timing: Timing,
-    /// Frames before this are passed over.
+    /// This is in the first of `recordings`, and so gives their numbers. Earlier frames are passed over.
     from: Position,
     /// The recording that is being read or is next, and its start on the timeline.
     number: usize,
@@ -61,7 +61,8 @@ impl Chain {
 
     /// Adds those of `recordings` that it lacks. The first of them has the number `first`.
     pub fn extend(&mut self, first: usize, recordings: &[Recording]) {
-        self.recordings.extend_from_slice(&recordings[self.recordings.len() - first..]);
+        let end = self.from.recording + self.recordings.len();
+        self.recordings.extend_from_slice(&recordings[end - first..]);
     }
 
     /// That of the recording that is being read.
@@ -72,7 +73,7 @@ impl Chain {
     /// Puts the next frame in `frame` and returns its place, unless there are no more. Its time has
     /// the gaps between recordings in it, and the first from each recording names that.
     pub fn next(&mut self, frame: &mut VideoFrame) -> Result<Option<Position>> {
-        while let Some(recording) = self.recordings.get(self.number) {
+        while let Some(recording) = self.recordings.get(self.number - self.from.recording) {
             let (input, start) = match &mut self.input {
                 _ if interrupt::requested() => break,
                 Some(open) => open,

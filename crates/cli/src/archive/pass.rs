@@ -18,8 +18,6 @@ pub enum Finding {
 /// Its positions count from the archive's first recording.
 pub struct Pass {
     method: Method,
-    /// The number in the archive of the chain's first recording.
-    first: usize,
     chain: Chain,
     frame: VideoFrame,
     /// The place of `frame`, if that has been read and not analysed.
@@ -30,15 +28,14 @@ pub struct Pass {
 impl Pass {
     /// Starts at `from`, which is in the first of `recordings`.
     pub fn new(method: Method, recordings: Vec<Recording>, from: Position, is_alone: bool) -> Self {
-        let start = Position { recording: 0, ..from };
-        let chain = Chain::new(recordings, method.timing(), start, is_alone);
+        let chain = Chain::new(recordings, method.timing(), from, is_alone);
         let (frame, held, detector) = Default::default();
-        Self { method, first: from.recording, chain, frame, held, detector }
+        Self { method, chain, frame, held, detector }
     }
 
     /// Adds those of `recordings` that it lacks. The first of them has the number `first`.
     pub fn extend(&mut self, first: usize, recordings: &[Recording]) {
-        self.chain.extend(first - self.first, recordings);
+        self.chain.extend(first, recordings);
     }
 
     /// Hands `report` what it finds before `to`, or until the end, Ctrl-C or an error.
@@ -49,8 +46,7 @@ impl Pass {
     ) -> Result<Outlook> {
         loop {
             if self.held.is_none() {
-                let found = self.chain.next(&mut self.frame)?;
-                self.held = found.map(|it| Position { recording: self.first + it.recording, ..it });
+                self.held = self.chain.next(&mut self.frame)?;
             }
             let Some(position) = self.held.take_if(|it| to.is_none_or(|to| *it < to)) else {
                 return Ok(self.detector.as_ref().map(Outlook::of).unwrap_or_default());

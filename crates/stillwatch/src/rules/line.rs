@@ -1,7 +1,7 @@
 //! Crossings of one line.
 
 use super::{MAX_SUBJECTS, Step, Subject};
-use crate::geometry::{crossing, segments};
+use crate::geometry::{crossing_direction, segments};
 use crate::{Direction, Event, EventKind, Line};
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -80,11 +80,7 @@ impl LineRule {
     /// A step over the line starts a crossing, and a step back cancels it.
     fn note_crossing(&mut self, line: &Line, subject: &Subject, time: Duration) {
         let step = subject.step(line.anchor);
-        let direction = match segments(&line.points).map(|it| crossing(step, it)).sum::<i32>() {
-            0 => return,
-            1.. => Direction::LeftToRight,
-            _ => Direction::RightToLeft,
-        };
+        let Some(direction) = crossing_direction(step, &line.points) else { return };
         match self.pending_of(subject) {
             Some(at) if self.pending[at].direction != direction => _ = self.pending.swap_remove(at),
             Some(_) => {}

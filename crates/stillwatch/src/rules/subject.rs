@@ -36,7 +36,8 @@ impl Subject {
 
     /// Whether it is too far from `boundary` for jitter or a shuffle to bring it back.
     pub fn is_clear_of(&self, mut boundary: impl Iterator<Item = Segment>, anchor: Anchor) -> bool {
-        boundary.all(|segment| is_clear_of(segment, self.bounds, self.step(anchor)[1]))
+        let [_, at] = self.step(anchor);
+        boundary.all(|segment| is_clear_of(segment, self.bounds, at))
     }
 
     /// Whether the area of its box is within these limits. A `max_area` of zero is no limit.

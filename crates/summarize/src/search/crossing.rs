@@ -3,8 +3,7 @@
 use super::{Hit, HitKind, Query};
 use crate::Index;
 use alloc::vec::Vec;
-use stillwatch_event::Direction;
-use stillwatch_event::geometry::{Segment, crossing, feet, is_clear_of};
+use stillwatch_event::geometry::{Segment, crossing_direction, feet, is_clear_of};
 
 impl Index {
     pub(super) fn crossings(&self, query: &Query, line: Segment) -> Vec<Hit> {
@@ -14,11 +13,7 @@ impl Index {
             let mut pending: Option<Hit> = None;
             for [from, to] in track.array_windows() {
                 let step = [from, to].map(|point| feet(point.bounds));
-                let direction = match crossing(step, line) {
-                    0 => None,
-                    1.. => Some(Direction::LeftToRight),
-                    _ => Some(Direction::RightToLeft),
-                };
+                let direction = crossing_direction(step, &line);
                 if direction.is_some() && pending.take_if(|it| it.direction != direction).is_none()
                 {
                     let [start, end] = [from, to].map(|point| self.time_of(point.frame));
